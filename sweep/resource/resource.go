@@ -1,0 +1,168 @@
+// Package resource holds the plain data that the other packages exchange.
+package resource
+
+import (
+	"cmp"
+	"time"
+)
+
+// Target is one region of one account: the unit of scanning, locking and failure.
+type Target struct {
+	Account string `json:"account"`
+	Region  string `json:"region"`
+}
+
+func (t Target) String() string { return t.Account + " " + t.Region }
+
+// Ref names a resource within a Target.
+type Ref struct {
+	Kind Kind   `json:"kind"`
+	ID   string `json:"id"`
+}
+
+func (r Ref) String() string { return string(r.Kind) + " " + r.ID }
+
+// IsZero reports whether r names nothing.
+func (r Ref) IsZero() bool { return r.ID == "" }
+
+// Key tells a resource from an earlier or later one of the same name.
+type Key struct {
+	Ref
+	// Serial is empty where AWS never reuses an ID.
+	Serial string `json:"serial,omitempty"`
+}
+
+// Compare orders keys, so that no output depends on the order of a listing.
+func (k Key) Compare(other Key) int {
+	if k.Kind != other.Kind {
+		return cmp.Compare(k.Kind, other.Kind)
+	}
+	if k.ID != other.ID {
+		return cmp.Compare(k.ID, other.ID)
+	}
+	return cmp.Compare(k.Serial, other.Serial)
+}
+
+// State is what a resource is doing.
+type State uint8
+
+// The states.
+const (
+	Resting  State = iota
+	InUse          // an ENI that is attached
+	Changing       // stopping or detaching
+	Leaving        // being deleted
+)
+
+// Resource is one listed thing, with its relations to others in the same Target.
+type Resource struct {
+	Key
+	// Name is the resource's own name, where it has one beside its Name tag.
+	Name        string            `json:"name,omitempty"`
+	Description string            `json:"description,omitempty"`
+	Tags        map[string]string `json:"tags,omitempty"`
+	// Created is zero where AWS does not say. For a function it is the last change.
+	Created time.Time `json:"created,omitzero"`
+	// Status is AWS's own word, and Trouble its explanation of a failed one.
+	Status  string `json:"status,omitempty"`
+	Trouble string `json:"trouble,omitempty"`
+	ARN     string `json:"arn,omitempty"`
+	Zone    string `json:"zone,omitempty"`
+	// Address is a CIDR block or an IP address.
+	Address string `json:"address,omitempty"`
+	// VPC is empty for a resource in none, and for one placed only by what it uses.
+	VPC string `json:"vpc,omitempty"`
+	// Uses must outlive this resource.
+	Uses []Ref `json:"uses,omitempty"`
+	// Ties must be undone before it can be deleted.
+	Ties []Tie `json:"ties,omitempty"`
+	// References are a group's rules that name other groups. Only those in the way are undone.
+	References []Tie `json:"references,omitempty"`
+
+	State State `json:"-"`
+	// Elsewhere is set when it also lives outside the VPCs of what it uses.
+	Elsewhere bool `json:"-"`
+	// ReliesOn is what it would miss. That counts only when this resource is protected.
+	ReliesOn []Ref `json:"-"`
+	// HeldBy keeps this resource for as long as any of them stays, or is not listed.
+	HeldBy []Ref `json:"-"`
+	// GoesWith is the resource whose deletion deletes this one: a VPC, an instance or a stack.
+	GoesWith Ref `json:"-"`
+	// Guard is a reason to keep it whatever the rules say.
+	Guard Guard `json:"-"`
+	// Origin is set on an ENI that a service or an instance made.
+	Origin *Origin `json:"-"`
+	// Owners are the listed resources that an ENI serves.
+	Owners []Ref `json:"-"`
+	// Needs are listings that a decision on this resource needs, beyond those of its kind.
+	Needs []Kind `json:"-"`
+	// Untagged and Unread are set until the further calls for its tags and its details have succeeded.
+	Untagged bool `json:"-"`
+	Unread   bool `json:"-"`
+	// Loses says what is lost with it.
+	Loses string `json:"-"`
+}
+
+// DisplayName is the Name tag, or else the resource's own name if that adds to its ID.
+func (r *Resource) DisplayName() string {
+	if name := cmp.Or(r.Tags["Name"], r.Name); name != r.ID {
+		return name
+	}
+	return ""
+}
+
+// Guard keeps a resource. The zero Guard does not.
+type Guard struct {
+	// Why completes a sentence that starts with the resource: "is a default VPC".
+	Why string
+	// Permanent guards are reported as protected rather than blocked.
+	Permanent bool
+	// Retained marks what a failed stack's deletion leaves behind on purpose.
+	Retained bool
+}
+
+// Origin says where an ENI came from.
+type Origin struct {
+	// Service is a name for people: "Lambda", "RDS".
+	Service string
+	// Kind lists its possible owners. It is empty where the owner cannot be looked up.
+	Kind Kind
+	// Owner is the owner's name, where the ENI gives it.
+	Owner string
+	// Lingers is how long the service may keep the ENI in use after its owner has gone.
+	Lingers time.Duration
+	// Flickers is set where only a delete shows that the ENI was released.
+	Flickers bool
+	// Managed ENIs are requester-managed, and may be a service's spares.
+	Managed bool
+}
+
+// Op is something done to a resource.
+type Op string
+
+// The operations. Await and Join change nothing.
+const (
+	Delete        Op = "delete"
+	Detach        Op = "detach"
+	Disassociate  Op = "disassociate"
+	Stop          Op = "stop"
+	RevokeIngress Op = "revoke-ingress"
+	RevokeEgress  Op = "revoke-egress"
+	Await         Op = "await"
+	Join          Op = "join"
+)
+
+// Tie is an attachment, association or rule, with the operation that undoes it.
+type Tie struct {
+	Op Op     `json:"op"`
+	ID string `json:"id,omitempty"`
+	To Ref    `json:"to,omitzero"`
+}
+
+// Change is one write to AWS.
+type Change struct {
+	Op       Op
+	Resource *Resource
+	// Ties are those that the write undoes.
+	Ties []Tie
+}
