@@ -1,0 +1,93 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"sweeper/rules"
+)
+
+const maxPatternSize = 1024
+
+func (b *builder) ruleSet(doc *document, minAge time.Duration) *rules.Set {
+	sweep := make([]rules.Rule, len(doc.Rules))
+	names := firstLines{}
+	for i := range doc.Rules {
+		sweep[i] = b.rule(&doc.Rules[i], minAge, names)
+	}
+	protect := make([]rules.Conditions, len(doc.Protect))
+	for i := range doc.Protect {
+		protect[i] = b.conditions(&doc.Protect[i])
+	}
+	if len(b.found) > 0 {
+		// Compile would only repeat a problem, without its line.
+		return nil
+	}
+	compiled, err := rules.Compile(sweep, protect)
+	b.add(place{}, err)
+	return compiled
+}
+
+func (b *builder) rule(entry *ruleEntry, minAge time.Duration, names firstLines) rules.Rule {
+	if b.require(entry.At, "name", entry.Name.given()) {
+		b.add(entry.Name.At, names.claim(entry.Name))
+	}
+	b.require(entry.At, "kinds", entry.Kinds != nil)
+	rule := rules.Rule{
+		Name:     entry.Name.Text,
+		Kinds:    words(b, "kind", entry.Kinds, b.vocabulary.Kinds),
+		Accounts: b.texts(entry.Accounts, CheckAccountID),
+		MinAge:   minAge,
+	}
+	if b.require(entry.At, "match", entry.Match.Own.At.given()) {
+		rule.Match = b.conditions(&entry.Match)
+	}
+	set(b, &rule.MinAge, entry.MinAge, ParseDuration)
+	return rule
+}
+
+func (b *builder) conditions(entry *conditionsEntry) rules.Conditions {
+	conditions := b.ownConditions(&entry.Own)
+	if entry.VPC == nil {
+		b.requireCondition(&entry.Own)
+		return conditions
+	}
+	b.requireCondition(entry.VPC)
+	conditions.VPC = new(b.ownConditions(entry.VPC))
+	return conditions
+}
+
+func (b *builder) requireCondition(entry *ownConditionsEntry) {
+	if entry.Name == nil && entry.Description == nil && entry.ID == nil && entry.Tags == nil {
+		b.addf(entry.At, "needs at least one condition to match, such as name, description, id or tags")
+	}
+}
+
+func (b *builder) ownConditions(entry *ownConditionsEntry) rules.Conditions {
+	conditions := rules.Conditions{
+		Name:        b.texts(entry.Name, checkPattern),
+		Description: b.texts(entry.Description, checkPattern),
+		ID:          b.texts(entry.ID, checkPattern),
+	}
+	if entry.Tags != nil {
+		conditions.Tags = map[string][]string{}
+	}
+	for _, tag := range entry.Tags {
+		b.add(tag.Key.At, checkPattern(tag.Key.Text))
+		conditions.Tags[tag.Key.Text] = b.texts(tag.Values, checkPattern)
+	}
+	return conditions
+}
+
+func checkPattern(text string) error {
+	switch {
+	case len(text) > maxPatternSize:
+		return fmt.Errorf("a pattern is longer than the limit of %d bytes", maxPatternSize)
+	case strings.TrimSpace(text) != text:
+		// The line end of a block scalar, or a pasted space, would silently void a protection.
+		return fmt.Errorf("pattern %q starts or ends with white space; remove it, or write ? in its place", text)
+	default:
+		return rules.CheckPattern(text)
+	}
+}
