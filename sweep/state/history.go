@@ -16,17 +16,25 @@ import (
 // maxLine is far above any event. It bounds the memory that a file of rubbish can take.
 const maxLine = 64 << 20
 
-var scanBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+// maxUnreadable segments in a row mean that the store is out of reach, and each further one could cost a timeout.
+const maxUnreadable = 3
+
+type scanBuffer [128 << 10]byte
+
+var scanBuffers = sync.Pool{New: func() any { return new(scanBuffer) }}
 
 // findings are the matching events of one segment, and what was wrong with it.
 type findings struct {
 	day    day
 	events []*resource.Event
 	faults []error
+	// unreadable is set when the segment could not be read to its end.
+	unreadable bool
 }
 
 // History yields the events that match, oldest first. It holds only a few days' matches in memory.
-// A damaged line or unreadable file yields an error that names it, and iteration goes on.
+// A damaged line or unreadable file yields an error that names it, and iteration goes on,
+// unless several files in a row are unreadable.
 func (s *Store) History(ctx context.Context, filter Filter) iter.Seq2[resource.Event, error] {
 	return func(yield func(resource.Event, error) bool) {
 		var current findings
@@ -40,6 +48,7 @@ func (s *Store) History(ctx context.Context, filter Filter) iter.Seq2[resource.E
 			}
 			return true
 		}
+		unreadable := 0
 		for found := range s.search(ctx, filter) {
 			if ctx.Err() != nil {
 				break
@@ -55,6 +64,11 @@ func (s *Store) History(ctx context.Context, filter Filter) iter.Seq2[resource.E
 				if !yield(resource.Event{}, fault) {
 					return
 				}
+			}
+			if !found.unreadable {
+				unreadable = 0
+			} else if unreadable++; unreadable == maxUnreadable {
+				break
 			}
 		}
 		if ctx.Err() != nil {
@@ -98,7 +112,7 @@ func (s *Store) search(ctx context.Context, filter Filter) iter.Seq[findings] {
 
 func (s *Store) scan(ctx context.Context, from segment, filter Filter) findings {
 	found := findings{day: from.day}
-	buffer := scanBuffers.Get().(*[128 << 10]byte)
+	buffer := scanBuffers.Get().(*scanBuffer)
 	defer scanBuffers.Put(buffer)
 	quick := filter.prefilter()
 	err := s.backend.readHistory(ctx, from.name, func(r io.Reader) error {
@@ -108,16 +122,18 @@ func (s *Store) scan(ctx context.Context, from segment, filter Filter) findings 
 			if len(lines.Bytes()) == 0 || quick.rulesOut(lines.Bytes()) {
 				continue
 			}
-			if event, err := s.decodeLine(lines.Bytes(), from, number); err != nil {
-				found.faults = append(found.faults, err)
-			} else if filter.matches(event) {
+			event, err := s.decodeLine(lines.Bytes(), from, number)
+			switch {
+			case err == nil && filter.matches(event):
 				found.events = append(found.events, event)
+			case err != nil && lines.Err() == nil: // a line cut by a failed read is not damaged
+				found.faults = append(found.faults, err)
 			}
 		}
 		return lines.Err()
 	})
 	if err != nil {
-		found.faults = append(found.faults, err)
+		found.faults, found.unreadable = append(found.faults, err), true
 	}
 	return found
 }
