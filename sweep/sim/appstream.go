@@ -19,8 +19,9 @@ type Fleet struct {
 }
 
 const (
-	fleetRunning = "RUNNING"
-	fleetStopped = "STOPPED"
+	fleetRunning  = "RUNNING"
+	fleetStopping = "STOPPING"
+	fleetStopped  = "STOPPED"
 )
 
 func (f Fleet) shape() shape {
@@ -50,10 +51,10 @@ func (f Fleet) destroy(r *Region, n *node) error {
 }
 
 func (r *Region) stopFleet(n *node) {
-	if n.state == fleetStopped || n.state == "STOPPING" {
+	if n.state == fleetStopped {
 		return
 	}
-	n.changed, n.state = true, "STOPPING"
+	n.changed, n.state = true, fleetStopping
 	r.world.after(r.world.options.DeleteDelay, func() { n.state = fleetStopped })
 	r.drainInterfaces(n, r.world.options.DeleteDelay)
 }

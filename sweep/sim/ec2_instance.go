@@ -22,7 +22,7 @@ func (i Instance) shape() shape {
 
 func (i Instance) furnish(r *Region, n *node) {
 	r.plug(n, In(i.In.Subnets[0], i.In.Groups...), Interface{Instance: n.id, PublicIP: i.PublicIP})
-	r.add(Volume{Instance: n.id}, partOf(n))
+	r.add(Volume{Instance: n.id}, OwnedBy(n.owner))
 	if i.ScalingGroup != "" {
 		Tagged("aws:autoscaling:groupName", r.must(i.ScalingGroup).id).apply(r, n)
 	}

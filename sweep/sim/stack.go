@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 )
@@ -140,7 +141,7 @@ func (r *Region) tearDown(stack *node, entries []*stackEntry) {
 	}
 	if waiting {
 		options := r.world.options
-		r.world.after(cmp.Or(options.DeleteDelay, options.Lag), func() { r.tearDown(stack, entries) })
+		r.world.after(cmp.Or(options.DeleteDelay, options.Lag, time.Microsecond), func() { r.tearDown(stack, entries) })
 		return
 	}
 	r.endTeardown(stack)
@@ -150,7 +151,7 @@ func (r *Region) tearDown(stack *node, entries []*stackEntry) {
 func (r *Region) unsettled(n *node) bool {
 	gateway, _ := n.spec.(VPNGateway)
 	lagging := func(n *node) bool { return n.gone && !n.settled }
-	return n.deleting && n.kind != KindInterface || n.state == "STOPPING" || gateway.detaching || lagging(n) ||
+	return n.deleting && n.kind != KindInterface || n.state == fleetStopping || gateway.detaching || lagging(n) ||
 		slices.ContainsFunc(r.children[n], lagging) || slices.ContainsFunc(r.referrers(kindRouteAssociation, n.key), lagging)
 }
 
@@ -178,7 +179,9 @@ func (r *Region) loosen(n *node, members map[string]bool) (freed bool) {
 			}
 		}
 	case Fleet:
-		r.stopFleet(n)
+		if n.state != fleetStopping {
+			r.stopFleet(n)
+		}
 		edit(r, n, func(f *Fleet) { f.Stacks = nil })
 		return len(spec.Stacks) > 0
 	}
