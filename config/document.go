@@ -18,6 +18,8 @@ const placeKey = "@"
 type scalar struct {
 	At   place
 	Text string
+	// Unquoted is set when it was typed without quotes.
+	Unquoted bool
 }
 
 func (s scalar) given() bool { return s.At.given() }

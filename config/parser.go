@@ -9,6 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// invisibleSpaces look like a space, or like nothing, and are text to YAML.
+const invisibleSpaces = "\u00a0\u202f\u200b\ufeff"
+
 // parser is a koanf.Parser that works on YAML nodes, so that every scalar keeps its text and its line.
 // It admits only what documentShape allows.
 type parser struct{ *problems }
@@ -28,7 +31,7 @@ func (*parser) Marshal(map[string]any) ([]byte, error) { return nil, errors.ErrU
 
 func (p *parser) value(node *yaml.Node, want *shape, at place) any {
 	node = resolve(node)
-	if !p.hasValue(node, at) {
+	if !p.isUsable(node, at) {
 		return nil
 	}
 	switch want.form {
@@ -43,8 +46,10 @@ func (p *parser) value(node *yaml.Node, want *shape, at place) any {
 	}
 }
 
-func (p *parser) hasValue(node *yaml.Node, at place) bool {
+func (p *parser) isUsable(node *yaml.Node, at place) bool {
 	switch {
+	case strings.ContainsAny(node.Value, invisibleSpaces):
+		p.addf(at, "has a no-break or zero-width space, as pasted text may; type it again with plain spaces")
 	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
 		p.addf(at, "YAML reads %q as a type; quote a value that starts with !", node.Tag)
 	case node.Tag == "!!null" && node.Value != "":
@@ -66,7 +71,7 @@ func (p *parser) scalar(node *yaml.Node, at place) scalar {
 	case node.Style == 0 && strings.IndexAny(node.Value, "“”„‘’") == 0:
 		p.addf(at, "%q starts with a curly quote, which YAML takes as text; use straight quotes", node.Value)
 	}
-	return scalar{At: at, Text: node.Value}
+	return scalar{At: at, Text: node.Value, Unquoted: node.Style == 0}
 }
 
 func (p *parser) list(node *yaml.Node, want *shape, at place) []any {

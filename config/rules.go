@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +70,11 @@ func (b *builder) ownConditions(entry *ownConditionsEntry) rules.Conditions {
 		Name:        b.texts(entry.Name, checkPattern),
 		Description: b.texts(entry.Description, checkPattern),
 		ID:          b.texts(entry.ID, checkPattern),
+	}
+	for _, value := range slices.Concat(entry.Name, entry.ID) {
+		if value.Unquoted && strings.Contains(value.Text, ",") && !strings.HasPrefix(value.Text, "/") {
+			b.addf(value.At, "%q has a comma; put it in [ ] for a list, or in quotes for one pattern", value.Text)
+		}
 	}
 	if entry.Tags != nil {
 		conditions.Tags = map[string][]string{}

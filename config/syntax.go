@@ -56,7 +56,7 @@ func reportSyntax(err error, found *problems) {
 	line, _ := strconv.Atoi(parts[1]) // Zero if the message has none.
 	message := parts[2]
 	if unquotedValue.MatchString(message) {
-		message += "; quote a value that starts with * or @, and indent with spaces"
+		message += "; quote a value that starts with * or @, indent with spaces, and remove any ``` fence"
 	}
 	found.addf(place{Line: line}, "not valid YAML: %s", message)
 }
