@@ -15,6 +15,8 @@ type builder struct {
 	vocabulary Vocabulary
 	// folder is where relative paths start.
 	folder string
+	// expressionTerms is the size of the regular expressions read so far.
+	expressionTerms int
 }
 
 func (b *builder) config(doc *document) *Config {

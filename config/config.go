@@ -8,7 +8,7 @@ import (
 	"sweeper/sweep/resource"
 )
 
-// AllRegions, alone in a list of regions, stands for every region enabled in an account.
+// AllRegions stands, alone in a list, for every region enabled in an account.
 const AllRegions = "all"
 
 // Vocabulary is what a rule's kinds and skip_services may name.

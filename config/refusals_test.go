@@ -110,6 +110,7 @@ func TestLimits(t *testing.T) {
 		"alias contains itself": "protect: &a {<<: *a}",
 		"limit of 200000 keys":  laughs,
 		"limit of 4 MiB":        "a: [&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 64) + "]",
+		"limit of 250000 terms": minimal + "protect: {name: '/(" + strings.Repeat("x", 900) + "){1000}/'}",
 		"limit of 1024 bytes":   minimal + "protect: {name: " + strings.Repeat("x", maxPatternSize+1) + "}",
 	} {
 		assert.Contains(t, refusal(t, text), want)

@@ -9,7 +9,10 @@ import (
 	"sweeper/rules"
 )
 
-const maxPatternSize = 1024
+const (
+	maxPatternSize     = 1024
+	maxExpressionTerms = 250_000
+)
 
 func (b *builder) ruleSet(doc *document, minAge time.Duration) *rules.Set {
 	sweep := make([]rules.Rule, len(doc.Rules))
@@ -67,9 +70,9 @@ func (b *builder) requireCondition(entry *ownConditionsEntry) {
 
 func (b *builder) ownConditions(entry *ownConditionsEntry) rules.Conditions {
 	conditions := rules.Conditions{
-		Name:        b.texts(entry.Name, checkPattern),
-		Description: b.texts(entry.Description, checkPattern),
-		ID:          b.texts(entry.ID, checkPattern),
+		Name:        b.texts(entry.Name, b.checkPattern),
+		Description: b.texts(entry.Description, b.checkPattern),
+		ID:          b.texts(entry.ID, b.checkPattern),
 	}
 	for _, value := range slices.Concat(entry.Name, entry.ID) {
 		if value.Unquoted && strings.Contains(value.Text, ",") && !strings.HasPrefix(value.Text, "/") {
@@ -80,20 +83,24 @@ func (b *builder) ownConditions(entry *ownConditionsEntry) rules.Conditions {
 		conditions.Tags = map[string][]string{}
 	}
 	for _, tag := range entry.Tags {
-		b.add(tag.Key.At, checkPattern(tag.Key.Text))
-		conditions.Tags[tag.Key.Text] = b.texts(tag.Values, checkPattern)
+		b.add(tag.Key.At, b.checkPattern(tag.Key.Text))
+		conditions.Tags[tag.Key.Text] = b.texts(tag.Values, b.checkPattern)
 	}
 	return conditions
 }
 
-func checkPattern(text string) error {
+func (b *builder) checkPattern(text string) error {
 	switch {
+	case b.expressionTerms > maxExpressionTerms:
+		return nil // The file is refused already.
 	case len(text) > maxPatternSize:
 		return fmt.Errorf("a pattern is longer than the limit of %d bytes", maxPatternSize)
 	case strings.TrimSpace(text) != text:
 		// The line end of a block scalar, or a pasted space, would silently void a protection.
 		return fmt.Errorf("pattern %q starts or ends with white space; remove it, or write ? in its place", text)
-	default:
-		return rules.CheckPattern(text)
 	}
+	if b.expressionTerms += rules.ExpressionSize(text); b.expressionTerms > maxExpressionTerms {
+		return fmt.Errorf("with repeats expanded, the regular expressions are over the limit of %d terms", maxExpressionTerms)
+	}
+	return rules.CheckPattern(text)
 }

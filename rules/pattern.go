@@ -52,19 +52,49 @@ func CheckPattern(text string) error {
 }
 
 func compilePattern(text string, letters letterCase) (pattern, error) {
-	rest, opened := strings.CutPrefix(text, "/")
-	expression, closed := strings.CutSuffix(rest, "/")
+	expression, isExpression := cutSlashes(text)
 	switch {
 	case strings.TrimSpace(text) == "", text == "//":
 		return pattern{}, errors.New(`a pattern is empty; "*" matches any text, and "/^$/" an empty tag value`)
-	case opened && closed:
+	case isExpression:
 		return compileExpression(expression, letters)
-	case opened && strings.HasSuffix(rest, "/i"):
+	case strings.HasPrefix(text, "/") && strings.HasSuffix(text[1:], "/i"):
 		// Read as a glob, it would silently match nothing.
 		return pattern{}, fmt.Errorf("pattern %q ends in a flag; write /(?i)…/ to ignore case", text)
 	default:
 		return compileGlob(text, letters)
 	}
+}
+
+func cutSlashes(text string) (expression string, ok bool) {
+	rest, opened := strings.CutPrefix(text, "/")
+	expression, closed := strings.CutSuffix(rest, "/")
+	return expression, opened && closed
+}
+
+// ExpressionSize counts the terms of a /regular expression/ with its {n} repeats written out, which
+// is what compiling it costs. It is zero for any other text.
+func ExpressionSize(text string) int {
+	expression, isExpression := cutSlashes(text)
+	if !isExpression {
+		return 0
+	}
+	tree, err := syntax.Parse(expression, syntax.Perl)
+	if err != nil {
+		return 0
+	}
+	return treeSize(tree)
+}
+
+func treeSize(tree *syntax.Regexp) int {
+	size := max(1, len(tree.Rune))
+	for _, sub := range tree.Sub {
+		size += treeSize(sub)
+	}
+	if tree.Op == syntax.OpRepeat {
+		size *= max(1, tree.Min, tree.Max)
+	}
+	return size
 }
 
 // unquoteWildcards undoes glob.QuoteMeta for * and ? alone, so that brackets and braces stay text.

@@ -36,7 +36,7 @@ func Parse(spec string, zone *time.Location) (cron.Schedule, error) {
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
 	calendar, ok := parsed.(*cron.SpecSchedule)
 	if !ok {
-		return nil, fmt.Errorf(`%q is not a schedule such as "0 3 * * *" or "@every 6h": %q`, spec, err)
+		return nil, fmt.Errorf(`%q is not a schedule such as "0 3 * * *" or "@every 6h": %q`, spec, err.Error())
 	}
 	calendar.Location = time.UTC
 	// The library looks five years ahead, which from here takes in a leap day.
