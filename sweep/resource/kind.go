@@ -42,6 +42,8 @@ type KindInfo struct {
 	NeedsToProtect []Kind
 	// Clears is the AWS CLI call, less the ID at its end, that removes or shows one by hand.
 	Clears []string
+	// Quota is nil for a kind whose use is not tracked.
+	Quota *Quota
 }
 
 // Catalog describes every kind that can be listed. Any other kind is Cargo.
@@ -53,4 +55,12 @@ func (c Catalog) Noun(kind Kind) string {
 		return info.Noun
 	}
 	return string(kind)
+}
+
+// Quota is an account's limit on a kind.
+type Quota struct {
+	Service, Code string
+	Default       int
+	// PerZone limits are counted in each availability zone.
+	PerZone bool
 }

@@ -80,6 +80,8 @@ type Resource struct {
 	References []Tie `json:"references,omitempty"`
 
 	State State `json:"-"`
+	// Foreign resources belong to another account.
+	Foreign bool `json:"-"`
 	// Elsewhere is set when it also lives outside the VPCs of what it uses.
 	Elsewhere bool `json:"-"`
 	// ReliesOn is what it would miss. That counts only when this resource is protected.
@@ -165,4 +167,24 @@ type Change struct {
 	Resource *Resource
 	// Ties are those that the write undoes.
 	Ties []Tie
+}
+
+// Method says how an operation on a kind is carried out.
+type Method struct {
+	// Action is the IAM action, and the name of the token bucket.
+	Action string
+	// Batch is how many resources one call takes.
+	Batch int
+	// Confirm is set where a success is no proof, and the result must be read.
+	Confirm bool
+}
+
+// Scope narrows a scan that looks again at work in hand.
+type Scope struct {
+	// VPCs, unless nil, are the only ones whose ENIs are listed.
+	VPCs []string
+	// Gone are known to be deleted, although a listing may lag behind.
+	Gone map[Key]bool
+	// Released are the ENIs whose owners the run deletes, with the owner's kind.
+	Released map[Ref]Kind
 }

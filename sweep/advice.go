@@ -1,0 +1,86 @@
+package sweep
+
+import (
+	"context"
+	"slices"
+
+	"sweeper/sweep/plan"
+	"sweeper/sweep/resource"
+)
+
+// maxRemedies bounds the further plans made for one region's report.
+const maxRemedies = 20
+
+// Remedy is a command that would delete a resource along with what holds it.
+type Remedy struct {
+	// Command shows its plan and asks before it deletes.
+	Command []string
+	// Owners are the live things that it would delete as well.
+	Owners []resource.Ref
+}
+
+// Explanation says what stands in the way of one named target.
+type Explanation struct {
+	plan.Obstacle
+	// Remedy is nil where no sweeper command would delete it.
+	Remedy *Remedy
+}
+
+// advise finds remedies for blocked stacks and named resources, and explains them if asked.
+func (v *visitor) advise(ctx context.Context, planned *plan.Plan) {
+	if v.Explain {
+		for _, key := range planned.Matched() {
+			v.out.Explanations = append(v.out.Explanations, Explanation{Obstacle: planned.Explain(key), Remedy: v.remedy(ctx, v.Named, key)})
+		}
+		return
+	}
+	tried := 0
+	for _, d := range planned.Kept {
+		named := v.Named
+		if named.IsEmpty() && v.in.Catalog[d.Resource.Kind].Role == resource.Stack && d.Resource.Guard.Why == "" {
+			named.Stacks = []string{d.Resource.ID}
+		}
+		if named.IsEmpty() || d.Outcome != resource.Blocked || len(d.Blockers) == 0 || tried == maxRemedies {
+			continue
+		}
+		tried++
+		if remedy := v.remedy(ctx, named, d.Resource.Key); remedy != nil {
+			if v.out.remedies == nil {
+				v.out.remedies = map[resource.Key]*Remedy{}
+			}
+			v.out.remedies[d.Resource.Key] = remedy
+		}
+	}
+}
+
+// remedy names more and more of what holds key, and returns the command if the planner then lets key go.
+func (v *visitor) remedy(ctx context.Context, named plan.Named, key resource.Key) *Remedy {
+	in := v.in
+	in.Consent = nil
+	for widened := true; widened; {
+		in.Named = named
+		v.gather(ctx, v.scan, &in, nil)
+		v.in.Snapshot = in.Snapshot
+		planned := plan.Build(in)
+		if d, _ := planned.Decision(key); d.Goes() {
+			return &Remedy{
+				Command: slices.Concat([]string{"sweeper", "sweep"}, named.Arguments(), []string{"--account", v.out.Account, "--region", v.out.Region}, v.Flags),
+				Owners:  liveThings(in.Catalog, planned),
+			}
+		}
+		named, widened = planned.Widen(key)
+	}
+	return nil
+}
+
+func liveThings(catalog resource.Catalog, planned *plan.Plan) []resource.Ref {
+	var live []resource.Ref
+	for _, unit := range planned.Units {
+		for _, d := range unit.Decisions {
+			if role := catalog[d.Resource.Kind].Role; role >= resource.Link && role != resource.Stack {
+				live = append(live, d.Resource.Ref)
+			}
+		}
+	}
+	return live
+}

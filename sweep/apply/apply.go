@@ -1,0 +1,140 @@
+// Package apply carries out a plan. It is the only code that writes to AWS.
+package apply
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/samber/lo"
+	"golang.org/x/sync/errgroup"
+
+	"sweeper/sweep/plan"
+	"sweeper/sweep/resource"
+)
+
+// Cloud is one region of one account.
+type Cloud interface {
+	Method(resource.Kind, resource.Op) resource.Method
+	// Admit waits for the token that the next Do spends.
+	Admit(ctx context.Context, action string) error
+	Do(context.Context, []resource.Change) []error
+	Poll(context.Context, []*resource.Resource) (map[resource.Key]*resource.Resource, error)
+}
+
+// Watcher is told how the work goes, from many goroutines.
+type Watcher interface {
+	Deleted(*resource.Resource)
+	// Waiting is called when a wait for a resource starts, and its result when that ends.
+	Waiting(*resource.Resource) (ended func())
+}
+
+// Job is a plan, and the means to carry it out.
+type Job struct {
+	Cloud   Cloud
+	Reading Reading
+	// Look lists and decides again, within the first plan's consent.
+	Look func(context.Context, resource.Scope) *plan.Plan
+	// Record stores history. If it fails, nothing more is started.
+	Record  func(context.Context, ...resource.Event) error
+	Watcher Watcher
+	// Wait bounds each drain and each asynchronous delete.
+	Wait time.Duration
+}
+
+// Result is what became of everything that the plan set out to delete.
+type Result struct {
+	// Decisions are in the plan's order.
+	Decisions []plan.Decision
+	// Held are those that a later look found in use.
+	Held []resource.Key
+	// Err is why the run stopped early, if it did.
+	Err error
+}
+
+const (
+	// grace is how long a write that was already sent may take to answer after a stop.
+	grace = 5 * time.Second
+	// unitsInFlight bounds memory. It is far above what keeps every token bucket empty.
+	unitsInFlight = 5000
+)
+
+// run is the state that a region's units share.
+type run struct {
+	Job
+	stop context.CancelCauseFunc
+	// sent outlives the run's context by the grace period.
+	sent   context.Context
+	lanes  *lanes
+	poller *poller
+	looker *looker
+
+	mu         sync.Mutex
+	gone       map[resource.Key]bool
+	unfinished map[*unit]bool
+	released   map[resource.Ref]resource.Kind
+}
+
+// Run starts each step the moment its prerequisites end. When ctx ends it starts nothing new.
+func Run(ctx context.Context, job Job) Result {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	sent, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, abandon) })()
+
+	r := &run{
+		Job: job, stop: stop, sent: sent, poller: newPoller(job.Cloud),
+		gone: map[resource.Key]bool{}, unfinished: map[*unit]bool{}, released: map[resource.Ref]resource.Kind{},
+	}
+	r.lanes = &lanes{run: r, queues: map[string]*queue{}}
+	r.looker = newLooker(job.Reading, func(ctx context.Context) *plan.Plan { return job.Look(ctx, r.scope()) })
+	units := lo.Map(job.Reading.Plan.Units, func(planned plan.Unit, _ int) *unit { return r.newUnit(planned) })
+
+	var working errgroup.Group
+	working.SetLimit(unitsInFlight)
+	for rank, u := range byUrgency(units) {
+		u.rank = rank
+		working.Go(func() error {
+			u.work(ctx)
+			return nil
+		})
+	}
+	_ = working.Wait()
+
+	result := Result{Err: context.Cause(ctx)}
+	for _, u := range units {
+		u.report(&result)
+	}
+	return result
+}
+
+// byUrgency puts first the units with the longest tails: those with slow deletes, and then the larger.
+func byUrgency(units []*unit) []*unit {
+	return slices.SortedStableFunc(slices.Values(units), func(a, b *unit) int {
+		if a.slow != b.slow {
+			return lo.Ternary(a.slow, -1, 1)
+		}
+		return len(b.planned.Steps) - len(a.planned.Steps)
+	})
+}
+
+// scope is what the next look must cover.
+func (r *run) scope() resource.Scope {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	vpcs := []string{}
+	for u := range r.unfinished {
+		vpcs = append(vpcs, u.planned.VPCs...)
+	}
+	slices.Sort(vpcs)
+	return resource.Scope{VPCs: slices.Compact(vpcs), Gone: maps.Clone(r.gone), Released: r.released}
+}
+
+func (r *run) isGone(key resource.Key) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.gone[key]
+}

@@ -1,0 +1,97 @@
+package kinds
+
+import (
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+const scalingGroup resource.Kind = "auto-scaling-group"
+
+func init() {
+	register(&kind{
+		name: scalingGroup, role: resource.Template, noun: "Auto Scaling group", service: "autoscaling",
+		stackTypes: []string{"AWS::AutoScaling::AutoScalingGroup"},
+		clears:     []string{"autoscaling", "describe-auto-scaling-groups", "--auto-scaling-group-names"},
+		holds:      append([]resource.Kind{launchTemplate, balancer}, network...),
+		reads:      []string{"autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeLaunchConfigurations"},
+		list:       listScalingGroups,
+		writes: map[resource.Op]write{resource.Delete: {
+			action: "autoscaling:DeleteAutoScalingGroup", confirm: true,
+			do: func(ctx context.Context, r *Region, c resource.Change) error {
+				return errorOf(autoscaling.NewFromConfig(r.Config).DeleteAutoScalingGroup(ctx, &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: &c.Resource.ID}))
+			},
+		}},
+	})
+}
+
+var scalingPage = aws.Int32(100)
+
+func listScalingGroups(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	api, byConfiguration := autoscaling.NewFromConfig(r.Config), map[string][]*item{}
+	items, err := collect(
+		func(token *string) (*autoscaling.DescribeAutoScalingGroupsOutput, error) {
+			return api.DescribeAutoScalingGroups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{MaxRecords: scalingPage, NextToken: token})
+		},
+		func(out *autoscaling.DescribeAutoScalingGroupsOutput) ([]types.AutoScalingGroup, *string) {
+			return out.AutoScalingGroups, out.NextToken
+		},
+		func(group types.AutoScalingGroup) *item {
+			it := scalingGroupItem(group)
+			if name := aws.ToString(group.LaunchConfigurationName); name != "" {
+				byConfiguration[name] = append(byConfiguration[name], it)
+			}
+			return it
+		})
+	if err != nil || len(byConfiguration) == 0 {
+		return items, err
+	}
+	_, err = collect(
+		func(token *string) (*autoscaling.DescribeLaunchConfigurationsOutput, error) {
+			return api.DescribeLaunchConfigurations(ctx, &autoscaling.DescribeLaunchConfigurationsInput{MaxRecords: scalingPage, NextToken: token})
+		},
+		func(out *autoscaling.DescribeLaunchConfigurationsOutput) ([]types.LaunchConfiguration, *string) {
+			return out.LaunchConfigurations, out.NextToken
+		},
+		func(configuration types.LaunchConfiguration) *item {
+			for _, it := range byConfiguration[aws.ToString(configuration.LaunchConfigurationName)] {
+				it.useGroupsNamed(configuration.SecurityGroups)
+			}
+			return nil
+		})
+	return items, err
+}
+
+func scalingGroupItem(group types.AutoScalingGroup) *item {
+	it := newOwner(scalingGroup, group.AutoScalingGroupName, group.AutoScalingGroupARN, group.CreatedTime)
+	it.Tags = tagMap(group.Tags, func(tag types.TagDescription) (*string, *string) { return tag.Key, tag.Value })
+	it.Loses = "its scaling policies and schedules"
+	it.use(resource.Subnet, strings.Fields(strings.ReplaceAll(aws.ToString(group.VPCZoneIdentifier), ",", " "))...)
+	it.use(balancer, group.LoadBalancerNames...)
+	mixed := lo.FromPtr(lo.FromPtr(group.MixedInstancesPolicy).LaunchTemplate)
+	templates := []*types.LaunchTemplateSpecification{group.LaunchTemplate, mixed.LaunchTemplateSpecification}
+	for _, override := range mixed.Overrides {
+		templates = append(templates, override.LaunchTemplateSpecification)
+	}
+	for _, template := range lo.Compact(templates) {
+		it.use(launchTemplate, aws.ToString(template.LaunchTemplateId))
+	}
+	// The only status that a group ever has is "Delete in progress".
+	switch size := max(int(aws.ToInt32(group.DesiredCapacity)), len(group.Instances), int(aws.ToInt32(group.WarmPoolSize))); {
+	case aws.ToString(group.Status) != "":
+		it.State = resource.Leaving
+	case size > 0:
+		it.guard("has a size of %d", size)
+	case group.DeletionProtection == types.DeletionProtectionPreventAllDeletion:
+		it.protect("has deletion protection")
+	case group.Operator != nil:
+		it.guard("is managed by %s", aws.ToString(group.Operator.Principal))
+	}
+	return it
+}

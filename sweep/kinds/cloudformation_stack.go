@@ -1,0 +1,127 @@
+package kinds
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+const (
+	stack resource.Kind = "cloudformation-stack"
+
+	stackIDTag   = "aws:cloudformation:stack-id"
+	logicalIDTag = "aws:cloudformation:logical-id"
+)
+
+func init() {
+	register(&kind{
+		name: stack, role: resource.Stack, noun: "stack", service: "cloudformation",
+		stackTypes: []string{"AWS::CloudFormation::Stack"},
+		clears:     []string{"cloudformation", "describe-stack-resources", "--stack-name"},
+		// An ENI needs this listing only if it has a stack's tags, which CloudFormation gives to all that it makes.
+		holds:      network,
+		holdsRoles: []resource.Role{resource.Part, resource.Address, resource.Link, resource.Owner, resource.Template},
+		reads:      []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources"},
+		list:       listStacks,
+		poll:       pollEach(describeStack),
+		details:    lookup{actions: []string{"cloudformation:GetTemplate", "tag:GetResources"}, read: single(readRetry)},
+		writes: map[resource.Op]write{resource.Delete: {
+			action: "cloudformation:DeleteStack", confirm: true,
+			do: func(ctx context.Context, r *Region, c resource.Change) error {
+				return errorOf(cloudformation.NewFromConfig(r.Config).DeleteStack(ctx, &cloudformation.DeleteStackInput{StackName: &c.Resource.ARN}))
+			},
+		}},
+	})
+}
+
+// stackFacts are what a stack has yet to delete.
+type stackFacts struct {
+	// version changes whenever the members may have.
+	version string
+	rootID  string
+	failed  bool
+	members []member
+	// root is the stack itself unless it is nested, and family are the root and all stacks nested in it.
+	root   *item
+	family []*item
+}
+
+func listStacks(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	api := cloudformation.NewFromConfig(r.Config)
+	stacks, err := collect(
+		func(token *string) (*cloudformation.DescribeStacksOutput, error) {
+			return api.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{NextToken: token})
+		},
+		func(out *cloudformation.DescribeStacksOutput) ([]types.Stack, *string) {
+			return out.Stacks, out.NextToken
+		},
+		stackItem)
+	if err != nil {
+		return nil, err
+	}
+	byARN := lo.KeyBy(stacks, func(it *item) string { return it.ARN })
+	for _, it := range stacks {
+		adopt(it, byARN[it.stack.rootID])
+		it.link = func(x *index) { linkMembers(x, it) }
+	}
+	return stacks, each(ctx, stacks, func(ctx context.Context, it *item) (err error) {
+		it.stack.members, err = stackMembers(ctx, r, api, it)
+		return unlessGone(err)
+	})
+}
+
+func stackItem(row types.Stack) *item {
+	if row.StackStatus == types.StackStatusDeleteComplete {
+		return nil
+	}
+	it := newOwner(stack, row.StackName, row.StackId, row.CreationTime)
+	it.Serial, it.Description = it.ARN, aws.ToString(row.Description)
+	it.Status, it.Trouble = string(row.StackStatus), aws.ToString(row.StackStatusReason)
+	it.Tags = tagMap(row.Tags, func(tag types.Tag) (*string, *string) { return tag.Key, tag.Value })
+	it.stack = &stackFacts{
+		version: fmt.Sprint(it.ARN, it.Status, aws.ToTime(row.LastUpdatedTime)),
+		rootID:  aws.ToString(row.RootId),
+		failed:  row.StackStatus == types.StackStatusDeleteFailed || row.StackStatus == types.StackStatusRollbackFailed,
+	}
+	if row.StackStatus == types.StackStatusDeleteInProgress {
+		it.State = resource.Leaving
+	}
+	if aws.ToBool(row.EnableTerminationProtection) && it.stack.failed {
+		it.protect("has termination protection")
+	}
+	return it
+}
+
+// adopt puts it in root's family. Only a failed root stack is ever retried, and its nested ones go with it.
+func adopt(it, root *item) {
+	switch {
+	case root != nil && root != it:
+	case it.stack.rootID != "" && root == nil:
+		root = it
+		it.guard("is nested in a stack that is gone")
+	case !it.stack.failed:
+		root = it
+		it.guard("is %s, and only a failed deletion or rollback is retried", it.Status)
+	default:
+		root, it.Unread = it, true
+	}
+	it.stack.root, root.stack.family = root, append(root.stack.family, it)
+	if root != it {
+		it.GoesWith, it.State = root.Ref, resource.Resting
+	}
+}
+
+// describeStack reads one stack by its ID, which no newer stack of that name has.
+func describeStack(ctx context.Context, r *Region, watched *resource.Resource) (*item, error) {
+	out, err := cloudformation.NewFromConfig(r.Config).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &watched.ARN})
+	if err != nil || len(out.Stacks) == 0 {
+		return nil, err
+	}
+	return stackItem(out.Stacks[0]), nil
+}

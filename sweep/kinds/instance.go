@@ -1,0 +1,112 @@
+package kinds
+
+import (
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+const (
+	instance resource.Kind = "instance"
+	volume   resource.Kind = "volume"
+)
+
+func init() {
+	register(&kind{
+		name: instance, role: resource.Owner, noun: "instance", prefix: "i-",
+		stackTypes: []string{"AWS::EC2::Instance"},
+		clears:     []string{"ec2", "describe-instances", "--instance-ids"},
+		holds:      network,
+		reads:      []string{"ec2:DescribeInstances"},
+		list:       listInstances,
+		details:    lookup{actions: []string{"ec2:DescribeInstanceAttribute", "ec2:DescribeVolumes"}, read: single(readInstance)},
+		writes: map[resource.Op]write{resource.Delete: {
+			action: "ec2:TerminateInstances", confirm: true,
+			do: func(ctx context.Context, r *Region, c resource.Change) error {
+				return errorOf(r.ec2.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{c.Resource.ID}}))
+			},
+		}},
+	})
+}
+
+func listInstances(ctx context.Context, r *Region, only selection) ([]*item, error) {
+	return collect(
+		func(token *string) (*ec2.DescribeInstancesOutput, error) {
+			return r.ec2.DescribeInstances(ctx, &ec2.DescribeInstancesInput{
+				Filters: filter("instance-id", only.ids...), IncludeManagedResources: aws.Bool(true), MaxResults: fullPage, NextToken: token,
+			})
+		},
+		func(out *ec2.DescribeInstancesOutput) ([]types.Instance, *string) {
+			return lo.FlatMap(out.Reservations, func(batch types.Reservation, _ int) []types.Instance { return batch.Instances }), out.NextToken
+		},
+		r.instanceItem)
+}
+
+func (r *Region) instanceItem(box types.Instance) *item {
+	it := r.ec2Item(instance, box.InstanceId, nil, nil, box.Tags)
+	it.Created, it.Unread, it.claims = aws.ToTime(box.LaunchTime), true, []mark{nameMark(instance, it.ID)}
+	it.useNetwork([]string{aws.ToString(box.SubnetId)}, groupIDs(box.SecurityGroups))
+	for _, eni := range box.NetworkInterfaces {
+		it.useNetwork([]string{aws.ToString(eni.SubnetId)}, groupIDs(eni.Groups))
+	}
+	for _, mapping := range box.BlockDeviceMappings {
+		if mapping.Ebs != nil && aws.ToBool(mapping.Ebs.DeleteOnTermination) {
+			it.cargo = append(it.cargo, &resource.Resource{Key: idKey(volume, aws.ToString(mapping.Ebs.VolumeId)), GoesWith: it.Ref})
+		}
+	}
+	if len(it.cargo) > 0 {
+		it.Loses = strings.Join(lo.Map(it.cargo, func(disk *resource.Resource, _ int) string { return disk.Ref.String() }), ", ")
+	}
+	if it.live(string(lo.FromPtr(box.State).Name), "terminated") == nil {
+		return nil
+	}
+	if it.State != resource.Leaving {
+		it.guardManaged(box.Operator)
+		if group := it.Tags["aws:autoscaling:groupName"]; group != "" {
+			it.guard("belongs to Auto Scaling group %s", group)
+		}
+	}
+	return it
+}
+
+// readInstance reads its protections, and the tags of the volumes that would go with it.
+func readInstance(ctx context.Context, r *Region, it *item) error {
+	for _, name := range []types.InstanceAttributeName{types.InstanceAttributeNameDisableApiTermination, types.InstanceAttributeNameDisableApiStop} {
+		out, err := r.ec2.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{InstanceId: &it.ID, Attribute: name})
+		if err != nil {
+			return err
+		}
+		if aws.ToBool(lo.FromPtr(out.DisableApiTermination).Value) {
+			it.protect("has termination protection")
+		}
+		if aws.ToBool(lo.FromPtr(out.DisableApiStop).Value) {
+			it.protect("has stop protection")
+		}
+	}
+	if len(it.cargo) == 0 {
+		return nil
+	}
+	disks := lo.KeyBy(it.cargo, func(disk *resource.Resource) string { return disk.ID })
+	read, err := collect(
+		func(token *string) (*ec2.DescribeVolumesOutput, error) {
+			return r.ec2.DescribeVolumes(ctx, &ec2.DescribeVolumesInput{Filters: filter("volume-id", lo.Keys(disks)...), IncludeManagedResources: aws.Bool(true), NextToken: token})
+		},
+		func(out *ec2.DescribeVolumesOutput) ([]types.Volume, *string) { return out.Volumes, out.NextToken },
+		func(described types.Volume) *resource.Resource {
+			disk := disks[aws.ToString(described.VolumeId)]
+			if disk != nil {
+				disk.Tags = tagMap(described.Tags, ec2Tag)
+			}
+			return disk
+		})
+	if err == nil && len(read) < len(disks) {
+		it.guard("has a volume that was not listed")
+	}
+	return err
+}

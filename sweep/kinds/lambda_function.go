@@ -1,0 +1,101 @@
+package kinds
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
+	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
+	"github.com/aws/smithy-go"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/cloud"
+	"sweeper/sweep/resource"
+)
+
+const function resource.Kind = "lambda-function"
+
+func init() {
+	register(&kind{
+		name: function, role: resource.Owner, noun: "Lambda function", service: "lambda",
+		stackTypes: []string{"AWS::Lambda::Function"},
+		clears:     []string{"lambda", "list-versions-by-function", "--function-name"},
+		holds:      network,
+		reads:      []string{"lambda:ListFunctions"},
+		list:       listFunctions,
+		// GetFunction has a bucket of its own, several times that of ListTags, but gives tags only to those who may list them.
+		tags: lookup{actions: []string{"lambda:GetFunction", "lambda:ListTags"}, read: single(readFunctionTags)},
+		writes: map[resource.Op]write{resource.Delete: {
+			action: "lambda:DeleteFunction",
+			do: func(ctx context.Context, r *Region, c resource.Change) error {
+				return errorOf(lambda.NewFromConfig(r.Config).DeleteFunction(ctx, &lambda.DeleteFunctionInput{FunctionName: &c.Resource.ID}))
+			},
+		}},
+	})
+}
+
+// functionMark is shared by all functions and versions with this subnet and exactly these groups, as their ENI is.
+func functionMark(subnet string, groups []string) mark {
+	return mark{function, subnet + " " + strings.Join(slices.Compact(slices.Sorted(slices.Values(groups))), " ")}
+}
+
+const lambdaTime = "2006-01-02T15:04:05.999-0700"
+
+func listFunctions(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	api, byName := lambda.NewFromConfig(r.Config), map[string]*item{}
+	return collect(
+		func(token *string) (*lambda.ListFunctionsOutput, error) {
+			return api.ListFunctions(ctx, &lambda.ListFunctionsInput{FunctionVersion: types.FunctionVersionAll, Marker: token})
+		},
+		func(out *lambda.ListFunctionsOutput) ([]types.FunctionConfiguration, *string) {
+			return out.Functions, out.NextMarker
+		},
+		func(version types.FunctionConfiguration) *item {
+			if it := byName[aws.ToString(version.FunctionName)]; it != nil {
+				addFunctionVersion(it, version)
+				return nil
+			}
+			it := newItem(function, version.FunctionName, nil)
+			it.Loses, byName[it.ID] = "its code, versions and aliases", it
+			addFunctionVersion(it, version)
+			return it
+		})
+}
+
+func addFunctionVersion(it *item, version types.FunctionConfiguration) {
+	placed := lo.FromPtr(version.VpcConfig)
+	it.useNetwork(placed.SubnetIds, placed.SecurityGroupIds)
+	for _, subnet := range placed.SubnetIds {
+		it.claims = append(it.claims, functionMark(subnet, placed.SecurityGroupIds))
+	}
+	changed, err := time.Parse(lambdaTime, aws.ToString(version.LastModified))
+	if err != nil {
+		changed, err = time.Parse(time.RFC3339, aws.ToString(version.LastModified))
+	}
+	if err != nil {
+		it.guard("has a last change that cannot be read: %q", aws.ToString(version.LastModified))
+	}
+	if changed.After(it.Created) {
+		it.Created, it.Serial = changed.UTC(), serial(changed)
+	}
+	if cmp.Or(aws.ToString(version.Version), "$LATEST") == "$LATEST" {
+		it.ARN, it.Description = strings.TrimSuffix(aws.ToString(version.FunctionArn), ":$LATEST"), aws.ToString(version.Description)
+		it.Elsewhere = len(placed.SubnetIds) == 0
+	}
+}
+
+func readFunctionTags(ctx context.Context, r *Region, it *item) error {
+	out, err := lambda.NewFromConfig(r.Config).GetFunction(ctx, &lambda.GetFunctionInput{FunctionName: &it.ID})
+	if err != nil {
+		return err
+	}
+	if out.TagsError != nil {
+		return cloud.Refusal("lambda:ListTags", &smithy.GenericAPIError{Code: aws.ToString(out.TagsError.ErrorCode), Message: aws.ToString(out.TagsError.Message)})
+	}
+	it.Tags = out.Tags
+	return nil
+}

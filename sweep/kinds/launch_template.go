@@ -1,0 +1,101 @@
+package kinds
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+const launchTemplate resource.Kind = "launch-template"
+
+func init() {
+	register(&kind{
+		name: launchTemplate, role: resource.Template, noun: "launch template", prefix: "lt-",
+		stackTypes: []string{"AWS::EC2::LaunchTemplate"},
+		clears:     []string{"ec2", "describe-launch-template-versions", "--launch-template-id"},
+		holds:      append([]resource.Kind{resource.Interface}, network...),
+		reads:      []string{"ec2:DescribeLaunchTemplates", "ec2:DescribeLaunchTemplateVersions"},
+		list:       listLaunchTemplates,
+		writes: map[resource.Op]write{resource.Delete: {
+			action: "ec2:DeleteLaunchTemplate",
+			do: func(ctx context.Context, r *Region, c resource.Change) error {
+				return errorOf(r.ec2.DeleteLaunchTemplate(ctx, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: &c.Resource.ID}))
+			},
+		}},
+	})
+}
+
+var templatePage = aws.Int32(200)
+
+func listLaunchTemplates(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	items, err := collect(
+		func(token *string) (*ec2.DescribeLaunchTemplatesOutput, error) {
+			return r.ec2.DescribeLaunchTemplates(ctx, &ec2.DescribeLaunchTemplatesInput{IncludeManagedResources: aws.Bool(true), MaxResults: templatePage, NextToken: token})
+		},
+		func(out *ec2.DescribeLaunchTemplatesOutput) ([]types.LaunchTemplate, *string) {
+			return out.LaunchTemplates, out.NextToken
+		},
+		func(template types.LaunchTemplate) *item {
+			it := r.ec2Item(launchTemplate, template.LaunchTemplateId, nil, nil, template.Tags)
+			it.Name, it.Created, it.Loses = aws.ToString(template.LaunchTemplateName), aws.ToTime(template.CreateTime), "all its versions"
+			it.guardManaged(template.Operator)
+			return it
+		})
+	if err != nil || len(items) == 0 {
+		return nil, err
+	}
+	byID := lo.KeyBy(items, func(it *item) string { return it.ID })
+	_, err = collect(
+		func(token *string) (*ec2.DescribeLaunchTemplateVersionsOutput, error) {
+			return r.ec2.DescribeLaunchTemplateVersions(ctx, &ec2.DescribeLaunchTemplateVersionsInput{
+				Versions: []string{"$Latest", "$Default"}, IncludeManagedResources: aws.Bool(true), MaxResults: templatePage, NextToken: token,
+			})
+		},
+		func(out *ec2.DescribeLaunchTemplateVersionsOutput) ([]types.LaunchTemplateVersion, *string) {
+			return out.LaunchTemplateVersions, out.NextToken
+		},
+		func(version types.LaunchTemplateVersion) *item {
+			if it := byID[aws.ToString(version.LaunchTemplateId)]; it != nil {
+				addTemplateVersion(it, lo.FromPtr(version.LaunchTemplateData))
+			}
+			return nil
+		})
+	return items, err
+}
+
+func addTemplateVersion(it *item, data types.ResponseLaunchTemplateData) {
+	it.use(resource.Group, data.SecurityGroupIds...)
+	for _, eni := range data.NetworkInterfaces {
+		it.useNetwork([]string{aws.ToString(eni.SubnetId)}, eni.Groups)
+		it.use(resource.Interface, aws.ToString(eni.NetworkInterfaceId))
+	}
+	it.useGroupsNamed(data.SecurityGroups)
+	if len(data.SecurityGroupIds)+len(data.SecurityGroups)+len(data.NetworkInterfaces) == 0 {
+		it.Elsewhere = true
+	}
+}
+
+// useGroupsNamed uses groups given by ID or by name. A name means a group of the default VPC.
+func (it *item) useGroupsNamed(names []string) {
+	if len(names) == 0 {
+		return
+	}
+	earlier := it.link
+	it.link = func(x *index) {
+		if earlier != nil {
+			earlier(x)
+		}
+		for _, name := range names {
+			for _, group := range x.called(resource.Group, name) {
+				if vpc := x.get(resource.VPC, group.VPC); group.ID == name || vpc != nil && vpc.standard {
+					it.use(resource.Group, group.ID)
+				}
+			}
+		}
+	}
+}

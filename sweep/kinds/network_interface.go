@@ -1,0 +1,95 @@
+package kinds
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+func init() {
+	register(&kind{
+		name: resource.Interface, role: resource.Network, noun: "ENI", prefix: "eni-",
+		stackTypes: []string{"AWS::EC2::NetworkInterface"},
+		clears:     []string{"ec2", "describe-network-interfaces", "--network-interface-ids"},
+		quota:      &resource.Quota{Service: "vpc", Code: "L-DF5E4CA3", Default: 5000, PerZone: true},
+		holds:      network,
+		holdsRoles: []resource.Role{resource.Address, resource.Owner},
+		reads:      []string{"ec2:DescribeNetworkInterfaces"},
+		list:       listInterfaces,
+		writes: map[resource.Op]write{resource.Delete: {
+			action: "ec2:DeleteNetworkInterface",
+			do: func(ctx context.Context, r *Region, c resource.Change) error {
+				return errorOf(r.ec2.DeleteNetworkInterface(ctx, &ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: &c.Resource.ID}))
+			},
+		}},
+	})
+}
+
+func listInterfaces(ctx context.Context, r *Region, only selection) ([]*item, error) {
+	if only.vpcs == nil {
+		return describeInterfaces(ctx, r, filter("network-interface-id", only.ids...))
+	}
+	var all []*item
+	for vpcs := range slices.Chunk(only.vpcs, filterValues) {
+		items, err := describeInterfaces(ctx, r, filter("vpc-id", vpcs...))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+	}
+	return all, nil
+}
+
+func describeInterfaces(ctx context.Context, r *Region, filters []types.Filter) ([]*item, error) {
+	return collect(
+		func(token *string) (*ec2.DescribeNetworkInterfacesOutput, error) {
+			return r.ec2.DescribeNetworkInterfaces(ctx, &ec2.DescribeNetworkInterfacesInput{
+				Filters: filters, IncludeManagedResources: aws.Bool(true), MaxResults: fullPage, NextToken: token,
+			})
+		},
+		func(out *ec2.DescribeNetworkInterfacesOutput) ([]types.NetworkInterface, *string) {
+			return out.NetworkInterfaces, out.NextToken
+		},
+		r.interfaceItem)
+}
+
+func (r *Region) interfaceItem(eni types.NetworkInterface) *item {
+	it := r.ec2Item(resource.Interface, eni.NetworkInterfaceId, eni.VpcId, eni.OwnerId, eni.TagSet)
+	it.Description, it.Status = aws.ToString(eni.Description), string(eni.Status)
+	it.Address, it.Zone = aws.ToString(eni.PrivateIpAddress), aws.ToString(eni.AvailabilityZone)
+	subnet, groups := aws.ToString(eni.SubnetId), groupIDs(eni.Groups)
+	it.useNetwork(append(eni.AssociatedSubnets, subnet), groups)
+	if eni.Status != types.NetworkInterfaceStatusAvailable {
+		it.State = resource.InUse
+	}
+	if !it.Foreign {
+		identify(it, &eni, subnet, groups)
+	}
+	if it.Origin == nil || !it.Origin.Flickers {
+		it.guardManaged(eni.Operator)
+	}
+	if it.Tags[stackIDTag] != "" {
+		it.Needs = append(it.Needs, stack)
+	}
+	public := eni.Association != nil ||
+		slices.ContainsFunc(eni.PrivateIpAddresses, func(ip types.NetworkInterfacePrivateIpAddress) bool { return ip.Association != nil })
+	if public {
+		// A gateway cannot be detached while its VPC has a public address.
+		it.link = func(x *index) {
+			for _, gateway := range x.in(internetGateway, it.VPC) {
+				it.use(internetGateway, gateway.ID)
+			}
+		}
+	}
+	return it
+}
+
+func groupIDs(groups []types.GroupIdentifier) []string {
+	return lo.Map(groups, func(group types.GroupIdentifier, _ int) string { return aws.ToString(group.GroupId) })
+}

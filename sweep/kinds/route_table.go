@@ -1,0 +1,81 @@
+package kinds
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+const routeTable resource.Kind = "route-table"
+
+func init() {
+	register(&kind{
+		name: routeTable, role: resource.Part, noun: "route table", prefix: "rtb-",
+		stackTypes: []string{"AWS::EC2::RouteTable"},
+		holds:      []resource.Kind{resource.VPC},
+		shields:    []resource.Kind{resource.Interface, instance},
+		reads:      []string{"ec2:DescribeRouteTables"},
+		list:       listRouteTables,
+		writes: map[resource.Op]write{
+			resource.Disassociate: {
+				action: "ec2:DisassociateRouteTable",
+				do: func(ctx context.Context, r *Region, c resource.Change) error {
+					return errorOf(r.ec2.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: &c.Ties[0].ID}))
+				},
+			},
+			resource.Delete: {
+				action: "ec2:DeleteRouteTable",
+				do: func(ctx context.Context, r *Region, c resource.Change) error {
+					return errorOf(r.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: &c.Resource.ID}))
+				},
+			},
+		},
+	})
+}
+
+func listRouteTables(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	return collect(
+		func(token *string) (*ec2.DescribeRouteTablesOutput, error) {
+			return r.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{MaxResults: aws.Int32(100), NextToken: token})
+		},
+		func(out *ec2.DescribeRouteTablesOutput) ([]types.RouteTable, *string) {
+			return out.RouteTables, out.NextToken
+		},
+		r.routeTableItem)
+}
+
+func (r *Region) routeTableItem(table types.RouteTable) *item {
+	it := r.ec2Item(routeTable, table.RouteTableId, table.VpcId, table.OwnerId, table.Tags)
+	main := slices.ContainsFunc(table.Associations, func(a types.RouteTableAssociation) bool { return aws.ToBool(a.Main) })
+	if main {
+		it.builtIn()
+	}
+	for _, association := range table.Associations {
+		if association.AssociationState != nil && association.AssociationState.State == types.RouteTableAssociationStateCodeDisassociated {
+			continue
+		}
+		tie := resource.Tie{Op: resource.Disassociate, ID: aws.ToString(association.RouteTableAssociationId)}
+		switch gateway := aws.ToString(association.GatewayId); {
+		case gateway != "":
+			tie.To = resource.Ref{Kind: lo.Ternary(strings.HasPrefix(gateway, "vgw-"), vpnGateway, internetGateway), ID: gateway}
+			it.use(tie.To.Kind, gateway)
+		case main:
+			continue
+		default:
+			tie.To = resource.Ref{Kind: resource.Subnet, ID: aws.ToString(association.SubnetId)}
+		}
+		it.Ties = append(it.Ties, tie)
+	}
+	for _, route := range table.Routes {
+		it.ReliesOn = addRefs(it.ReliesOn, resource.Interface, aws.ToString(route.NetworkInterfaceId))
+		it.ReliesOn = addRefs(it.ReliesOn, peering, aws.ToString(route.VpcPeeringConnectionId))
+	}
+	return it
+}

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"sweeper/sweep/resource"
+)
+
+// intentLifetime ends the intent of a resource that a killed run never got to cut loose.
+const intentLifetime = 24 * time.Hour
+
+// observe returns the ledger after this scan. It runs before youth is considered,
+// so that two young things never reset each other.
+func (g *graph) observe() resource.Ledger {
+	next := resource.Ledger{}
+	if len(g.Snapshot.Gaps) > 0 {
+		// What a partial scan did not see is left as if there had been no scan.
+		maps.Copy(next, g.Ledger)
+	}
+	for key, entry := range g.Ledger {
+		if !entry.Intent.IsZero() && !g.knows(key.Kind) {
+			next[key] = entry
+		}
+	}
+	for _, n := range g.nodes {
+		old := g.Ledger[n.Key]
+		entry := resource.Entry{Intent: g.standingIntent(n, old.Intent)}
+		switch {
+		case !n.candidate && len(g.Snapshot.Gaps) > 0 && n.State != resource.InUse, n.stay != nil && n.stay.unknown:
+			continue
+		case n.goes() && n.hasClock():
+			entry.IdleSince = g.since(old.IdleSince)
+		case n.matched() && n.stay != nil && n.stay.outcome == resource.Blocked && n.State != resource.InUse:
+			entry.BlockedSince = g.since(old.BlockedSince)
+		}
+		if entry == (resource.Entry{}) {
+			delete(next, n.Key)
+		} else {
+			next[n.Key] = entry
+		}
+	}
+	return next
+}
+
+// since carries on a running clock. One that is unset, or set in the future, starts now.
+func (g *graph) since(started time.Time) time.Time {
+	if started.IsZero() || started.After(g.Now) {
+		return g.Now
+	}
+	return started
+}
+
+// standingIntent drops the intent of a resource that has found a new use.
+func (g *graph) standingIntent(n *node, intent resource.Intent) resource.Intent {
+	if n.VPC != "" && (n.VPC != intent.VPC || g.Now.Sub(intent.At) > intentLifetime) {
+		return resource.Intent{}
+	}
+	return intent
+}
+
+// hasClock reports whether n's age is its observed idle time, rather than its date or its carrier's age.
+func (n *node) hasClock() bool {
+	return n.role != resource.Cargo && !n.builtIn() && !n.dated()
+}
+
+func (n *node) dated() bool {
+	return (n.role == resource.Owner || n.role == resource.Template) && !n.Created.IsZero()
+}
+
+// holdYoung keeps what is under its min_age, and gives each node the latest date among all that keep it.
+func (g *graph) holdYoung(ledger resource.Ledger) {
+	if g.Aged || !g.Named.IsEmpty() {
+		return
+	}
+	type youth struct {
+		*node
+		stay
+	}
+	var young []youth
+	consider := func(n *node, start time.Time, why string) {
+		if age := n.minAge(); age > 0 && start.Add(age).After(g.Now) {
+			young = append(young, youth{n, stay{outcome: resource.Young, why: why + " under min_age " + Span(age), eligible: start.Add(age)}})
+		}
+	}
+	for _, n := range g.nodes {
+		// The ENIs of a live owner come and go, and say nothing about its age.
+		if !n.goes() || n.State == resource.InUse && len(n.owners) > 0 {
+			continue
+		}
+		if n.dated() {
+			consider(n, n.Created, "has existed unchanged for")
+		}
+		if !n.hasClock() {
+			continue
+		}
+		start := ledger[n.Key].IdleSince
+		consider(n, start, "has been seen idle for")
+		if n.standsAlone() && len(n.vpcs) > 0 && n.vpcs[0].goes() {
+			consider(n.vpcs[0], start, "has an ENI that has been seen idle for")
+		}
+	}
+	// Among equals, what was asked for is named rather than one of its parts.
+	slices.SortStableFunc(young, func(a, b youth) int {
+		if order := b.eligible.Compare(a.eligible); order != 0 {
+			return order
+		}
+		return a.depth() - b.depth()
+	})
+	for start := 0; start < len(young); {
+		var roots []*node
+		first := young[start]
+		for ; start < len(young) && young[start].eligible.Equal(first.eligible) && young[start].depth() == first.depth(); start++ {
+			if g.root(young[start].node, young[start].stay) {
+				roots = append(roots, young[start].node)
+			}
+		}
+		g.spread(resource.Young, roots)
+	}
+}
+
+// depth is how many causes lie between n and a match.
+func (n *node) depth() int {
+	if n.cause == nil {
+		return 0
+	}
+	return 1 + n.cause.depth()
+}

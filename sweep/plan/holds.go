@@ -1,0 +1,230 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sweeper/sweep/resource"
+)
+
+// stay records why a node stays.
+type stay struct {
+	outcome resource.Outcome
+	// root is the node that stays for a reason of its own, and via the first that it keeps on the way here.
+	root, via *node
+	// why is set on a root, and completes a sentence that starts with it. It is empty when nothing asks for the root's deletion.
+	why string
+	// unknown marks staying for want of a listing, which neither starts nor resets a clock.
+	unknown  bool
+	eligible time.Time
+	order    int
+}
+
+func keep(keeper, kept *node) {
+	if keeper == kept || !kept.candidate && !kept.passing {
+		return
+	}
+	keeper.keeps = append(keeper.keeps, kept)
+	kept.keptBy = append(kept.keptBy, keeper)
+}
+
+// addKeepEdges states, for every pair of resources, whether the second stays if the first does.
+func (g *graph) addKeepEdges() {
+	for _, n := range g.nodes {
+		for _, used := range slices.Concat(n.uses, g.referenced(n)) {
+			if used.Kind != resource.VPC {
+				keep(n, used)
+			}
+		}
+		for _, holder := range slices.Concat(n.owners, g.resolve(n.HeldBy)) {
+			keep(holder, n)
+		}
+		if n.twin != nil {
+			keep(n.twin, n)
+		}
+		if n.carrier != nil {
+			keep(n.carrier, n)
+			keep(n, n.carrier)
+		}
+		if n.cause != nil && !n.matched() && n.cause.Kind != resource.VPC && n.cause != n.carrier {
+			keep(n.cause, n)
+			for _, around := range n.doomedSurroundings() {
+				keep(around, n)
+			}
+		}
+		if n.role != resource.Address {
+			n.addVPCEdges()
+		}
+	}
+}
+
+// addVPCEdges makes a VPC go whole or not at all.
+func (n *node) addVPCEdges() {
+	for _, vpc := range n.vpcs {
+		keep(n, vpc)
+		switch {
+		case n.standsAlone() || n.builtIn() || !n.candidate:
+		case n.role == resource.Link && n.stack() == nil:
+			keep(vpc, n)
+			if n.matched() {
+				n.anchors++
+			}
+		case vpc.candidate, n.role == resource.Part && n.stack() == nil:
+			keep(vpc, n)
+		}
+	}
+}
+
+// root makes n stay for a reason of its own, unless it already stays.
+func (g *graph) root(n *node, s stay) bool {
+	if n.stay != nil {
+		return false
+	}
+	g.stayed++
+	s.root, s.order = n, g.stayed
+	n.stay = &s
+	return true
+}
+
+// spread makes all that the roots keep stay too, with the given outcome.
+func (g *graph) spread(outcome resource.Outcome, roots []*node) {
+	for queue := roots; len(queue) > 0; queue = queue[1:] {
+		keeper := queue[0]
+		for _, n := range keeper.keeps {
+			if n.stay != nil {
+				continue
+			}
+			if n.anchors > 0 && keeper.Kind == resource.VPC {
+				if n.anchors--; n.anchors > 0 {
+					continue
+				}
+			}
+			g.stayed++
+			s := *keeper.stay
+			s.outcome, s.why, s.order = outcome, "", g.stayed
+			if keeper == s.root {
+				s.via = n
+			}
+			n.stay = &s
+			queue = append(queue, n)
+		}
+	}
+}
+
+// hold roots every node for which reason gives one, and spreads from them as Blocked.
+func (g *graph) hold(reason func(*node) (stay, bool)) {
+	var roots []*node
+	for _, n := range g.nodes {
+		if n.stay != nil {
+			continue
+		}
+		if s, held := reason(n); held && g.root(n, s) {
+			roots = append(roots, n)
+		}
+	}
+	g.spread(resource.Blocked, roots)
+}
+
+func blocked(format string, args ...any) (stay, bool) {
+	return stay{outcome: resource.Blocked, why: fmt.Sprintf(format, args...)}, true
+}
+
+// holdProtectedAndUsed settles what stays whatever its age. Protection spreads last,
+// so that a VPC that is both in use and next to something protected shows as blocked.
+func (g *graph) holdProtectedAndUsed() {
+	protected := g.protect()
+	g.hold(g.ownReason)
+	g.spread(resource.Protected, protected)
+}
+
+func (g *graph) ownReason(n *node) (stay, bool) {
+	switch {
+	case n.Guard.Why != "" && n.Guard.Permanent:
+		return stay{outcome: resource.Protected, why: n.Guard.Why}, true
+	case n.Guard.Why != "" && (n.matched() || n.role != resource.Stack):
+		return blocked("%s", n.Guard.Why)
+	case n.State == resource.InUse && len(n.owners) == 0 && !g.draining(n):
+		return blocked("%s", g.use(n))
+	case !n.candidate && !n.passing, n.Guard.Why != "":
+		return blocked("")
+	case n.builtIn() && !n.carrier.candidate:
+		return stay{outcome: resource.Protected, why: "is built into its VPC, and goes only with it"}, true
+	case n.candidate && n.role == resource.Holder && n.carrier == nil:
+		return blocked("is of a kind that Sweeper does not delete")
+	case n.matched() && slices.Contains(g.Named.IDs, n.ID) && len(g.called(n.ID)) > 1:
+		return blocked("shares its name with another resource; name it as %s", g.word(n))
+	}
+	return stay{}, false
+}
+
+// holdUnknown keeps every candidate about which something could not be read.
+func (g *graph) holdUnknown() {
+	missing := map[resource.Kind]resource.Kind{}
+	for kind := range g.Catalog {
+		missing[kind] = g.firstUnlisted(g.kindNeeds(kind))
+	}
+	g.hold(func(n *node) (stay, bool) {
+		if !n.candidate {
+			return stay{}, false
+		}
+		why := g.doubt(n, missing[n.Kind])
+		return stay{outcome: resource.Blocked, why: why, unknown: true}, why != ""
+	})
+}
+
+func (g *graph) firstUnlisted(kinds []resource.Kind) resource.Kind {
+	if i := slices.IndexFunc(kinds, func(kind resource.Kind) bool { return !g.knows(kind) }); i >= 0 {
+		return kinds[i]
+	}
+	return ""
+}
+
+// doubt says what is not known about n. missing is a listing that its kind needs, and lacks.
+func (g *graph) doubt(n *node, missing resource.Kind) string {
+	if missing == "" {
+		missing = g.firstUnlisted(n.Needs)
+	}
+	if missing == "" && (n.Untagged || n.Unread) {
+		missing = n.Kind
+	}
+	switch {
+	case missing != "":
+		return g.unread(missing)
+	case !n.unlisted.IsZero():
+		return "is in " + n.unlisted.ID + ", which was not listed"
+	}
+	for _, holder := range n.HeldBy {
+		if g.byRef[holder] == nil {
+			return "is bound to " + holder.ID + ", which was not listed"
+		}
+	}
+	return ""
+}
+
+// unread names the failed call, and leaves its fix to the report's errors.
+func (g *graph) unread(kind resource.Kind) string {
+	if gap := g.Snapshot.Gaps[kind]; gap != nil {
+		failure, _, _ := strings.Cut(gap.Error(), ";")
+		return "cannot be judged, as " + failure
+	}
+	return "cannot be judged, as not every " + g.Catalog.Noun(kind) + " was read"
+}
+
+// holdUnconsented keeps what was not shown. What goes by itself is merely no longer deleted.
+func (g *graph) holdUnconsented() {
+	if g.Consent == nil {
+		return
+	}
+	g.hold(func(n *node) (stay, bool) {
+		if !n.candidate || g.Consent[n.Key] {
+			return stay{}, false
+		}
+		if g.transient(n) {
+			n.candidate, n.passing = false, true
+			return stay{}, false
+		}
+		return blocked("was not in the plan that was agreed to")
+	})
+}

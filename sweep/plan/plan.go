@@ -1,0 +1,204 @@
+// Package plan decides what goes, in which order, and why the rest stays.
+// It is pure: no I/O, no clock, no log.
+//
+// Every resource that a rule, a named target or a doomed container asks for is a
+// candidate. Staying is contagious: whatever stays keeps what it uses, its VPC and
+// so on, along the graph's keep edges. The candidates that nothing reaches go.
+package plan
+
+import (
+	"time"
+
+	"github.com/samber/lo"
+
+	"sweeper/rules"
+	"sweeper/sweep/resource"
+)
+
+// Input is everything that a plan depends on.
+type Input struct {
+	Catalog  resource.Catalog
+	Snapshot resource.Snapshot
+	// Rules always supply protect. They select resources unless there are Named targets.
+	Rules  *rules.Set
+	Named  Named
+	Ledger resource.Ledger
+	Now    time.Time
+	// Consent, unless nil, is all that may be deleted.
+	Consent Consent
+	// Aged says that whatever has consent was already found old enough.
+	Aged bool
+}
+
+// Consent is a set of resources that were shown as going.
+type Consent map[resource.Key]bool
+
+// Decision is the verdict on one resource.
+type Decision struct {
+	Resource *resource.Resource
+	// VPC is the VPC that it is or is in, if any.
+	VPC  *resource.Resource
+	Rule string
+	// Matched tells a resource that was asked for from one that goes with such a resource.
+	Matched bool
+	// Carried resources are deleted by AWS, along with their VPC, instance or stack.
+	Carried bool
+	Outcome resource.Outcome
+	Reason  string
+	// Why is set on what goes, and says why it does. It is the Reason unless the resource must wait.
+	Why string
+	// Blockers are the root causes of staying, or what a draining resource waits for.
+	Blockers []resource.Ref
+	// Eligible is when a young resource comes of age.
+	Eligible time.Time
+	// Unsure is set when it stays only because something could not be read.
+	Unsure bool
+}
+
+// Goes reports whether a sweep sets out to delete the resource.
+func (d Decision) Goes() bool {
+	return d.Outcome == resource.Planned || d.Outcome == resource.Draining
+}
+
+// Step is one node of a unit's graph of work.
+type Step struct {
+	// Change has no Resource when its Op is Join.
+	resource.Change
+	// After indexes the earlier steps that must succeed first.
+	After []int
+	// Site is the VPC, stack or lone resource whose first write needs a fresh reading.
+	Site resource.Ref
+	Rule string
+	// With is what AWS deletes along with the resource.
+	With []*resource.Resource
+	// LookAgain steps end a round: what follows them is decided anew from a fresh reading.
+	LookAgain bool
+	// Delegated steps have another service do the deleting, which may get part of the way.
+	// Verify are the resources that it should have deleted, and that can be read.
+	Delegated bool
+	Verify    []*resource.Resource
+}
+
+// Unit is a set of resources that go together, and depend on no others that go.
+type Unit struct {
+	// Decisions are in order of deletion.
+	Decisions []Decision
+	Steps     []Step
+	// VPCs are all those that the unit touches.
+	VPCs []string
+}
+
+// Freed is an address that stays allocated although the ENI that it is bound to goes.
+type Freed struct {
+	Address *resource.Resource
+	From    resource.Key
+}
+
+// Plan is the result of Build.
+type Plan struct {
+	Units []Unit
+	// Kept are the matched resources that stay.
+	Kept  []Decision
+	Freed []Freed
+	// Ledger is what to store after a scan by rules.
+	Ledger resource.Ledger
+	// Intents must be stored before the first step.
+	Intents map[resource.Key]resource.Intent
+	// Matches holds every rule or named target that matched something.
+	Matches map[string]bool
+
+	graph *graph
+}
+
+// Build makes the plan for one account and region.
+func Build(in Input) *Plan {
+	g := newGraph(in)
+	g.choose()
+	g.addKeepEdges()
+	g.holdProtectedAndUsed()
+	g.holdUnknown()
+	ledger := g.observe()
+	g.holdYoung(ledger)
+	g.holdUnconsented()
+
+	p := &Plan{Units: g.units(), Ledger: ledger, Intents: g.intents(), Matches: g.matches, graph: g}
+	for _, n := range g.nodes {
+		if n.stay != nil && n.matched() {
+			p.Kept = append(p.Kept, g.decision(n))
+		}
+		if n.Kind != resource.Interface || !n.goes() {
+			continue
+		}
+		for _, used := range n.uses {
+			if used.role == resource.Address && !used.goes() {
+				p.Freed = append(p.Freed, Freed{Address: used.Resource, From: n.Key})
+			}
+		}
+	}
+	return p
+}
+
+// Decision returns the verdict on any listed resource.
+func (p *Plan) Decision(key resource.Key) (d Decision, listed bool) {
+	if n := p.graph.find(key); n != nil {
+		return p.graph.decision(n), true
+	}
+	return Decision{}, false
+}
+
+// UnitsOf returns the units in which these resources go.
+func (p *Plan) UnitsOf(keys []resource.Key) []Unit {
+	indexes := lo.Uniq(lo.Map(keys, func(key resource.Key, _ int) int { return p.graph.find(key).unit }))
+	return lo.Map(indexes, func(i, _ int) Unit { return p.Units[i] })
+}
+
+// Revisit returns what this plan says of a resource that an earlier one set out to delete.
+func (p *Plan) Revisit(earlier Decision) Decision {
+	g, r := p.graph, earlier.Resource
+	if d, listed := p.Decision(r.Key); listed {
+		d.Rule = earlier.Rule
+		return d
+	}
+	d := earlier
+	d.Blockers = nil
+	listing := r.Kind
+	if g.Catalog[r.Kind].Role == resource.Cargo {
+		// Cargo is listed only with a carrier that is about to go.
+		if carriers := g.byRef[r.GoesWith]; len(carriers) > 0 && !carriers[0].goes() {
+			d.Outcome, d.Reason = resource.Blocked, "it goes only with "+g.name(carriers[0])
+			return d
+		}
+		listing = r.GoesWith.Kind
+	}
+	switch {
+	case !g.knows(listing):
+		d.Outcome, d.Reason, d.Unsure = resource.Blocked, "it "+g.unread(listing), true
+	case len(g.byRef[r.Ref]) > 0 && listing == r.Kind:
+		d.Outcome, d.Reason = resource.Blocked, "it was changed or replaced after the plan was made"
+	default:
+		d.Outcome, d.Reason = resource.Deleted, "it went by itself"
+	}
+	return d
+}
+
+// Consent returns everything that the plan deletes.
+func (p *Plan) Consent() Consent {
+	consent := Consent{}
+	for _, unit := range p.Units {
+		for _, d := range unit.Decisions {
+			consent[d.Resource.Key] = true
+		}
+	}
+	return consent
+}
+
+// Size is what max_deletes limits: all that goes, but for ENIs and a VPC's own defaults.
+func (p *Plan) Size() int {
+	size := 0
+	for _, n := range p.graph.nodes {
+		if n.goes() && n.Kind != resource.Interface && !n.builtIn() {
+			size++
+		}
+	}
+	return size
+}

@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"slices"
+
+	"sweeper/sweep/resource"
+)
+
+// protect roots what the protect list matches, everything inside that, and whatever those use.
+func (g *graph) protect() []*node {
+	if !g.Rules.HasProtect() {
+		return nil
+	}
+	var protected []*node
+	add := func(n *node, why string) {
+		if g.root(n, stay{outcome: resource.Protected, why: why}) {
+			protected = append(protected, n)
+		}
+	}
+	for _, n := range g.nodes {
+		former := g.formerVPC(n)
+		if why, ok := g.Rules.Protects(n.Resource, resources(slices.Concat(n.vpcs, former))); ok {
+			add(n, "is protected by "+why)
+		}
+		for _, vpc := range former {
+			if _, ok := g.Rules.Protects(vpc.Resource, nil); ok {
+				add(n, "was inside protected "+g.name(vpc))
+			}
+		}
+	}
+	for i := 0; i < len(protected); i++ {
+		container := protected[i]
+		why := "is inside protected " + g.name(container)
+		for _, n := range container.inside() {
+			add(n, why)
+		}
+	}
+	for i := 0; i < len(protected); i++ {
+		user := protected[i]
+		for _, n := range slices.Concat(user.uses, g.referenced(user), g.resolve(user.ReliesOn), user.owners) {
+			if n.stay == nil {
+				add(n, "is needed by protected "+g.name(user))
+			}
+		}
+		for _, n := range user.containers() {
+			if n.stay == nil {
+				add(n, "would take protected "+g.name(user)+" with it")
+			}
+		}
+	}
+	return protected
+}
+
+// formerVPC is the VPC that an unfinished run cut n loose from.
+func (g *graph) formerVPC(n *node) []*node {
+	if intent := g.Ledger[n.Key].Intent; !intent.IsZero() {
+		return g.byRef[resource.Ref{Kind: resource.VPC, ID: intent.VPC}]
+	}
+	return nil
+}
+
+func (n *node) inside() []*node {
+	if n.Kind == resource.Subnet {
+		return n.users
+	}
+	return slices.Concat(n.contents, n.riders)
+}
+
+func (n *node) containers() []*node {
+	if n.carrier == nil {
+		return n.vpcs
+	}
+	return append(slices.Clip(n.vpcs), n.carrier)
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"slices"
+
+	"sweeper/sweep/resource"
+)
+
+// stage orders the work on one VPC or stack by how likely it is to show that something
+// is still alive, so that the network is intact when that happens.
+type stage uint8
+
+const (
+	clearing     stage = iota // owners, drains, and ENIs that only a delete proves released
+	untemplating              // templates, which AWS refuses to delete while they are used
+	dismantling               // the network itself
+)
+
+func (s *step) ownStage() stage {
+	switch n := s.node; {
+	case s.LookAgain, n.role == resource.Owner, n.Origin != nil && n.Origin.Flickers:
+		return clearing
+	case n.role == resource.Template:
+		return untemplating
+	}
+	return dismantling
+}
+
+// addStages makes each stage's writes wait for the stages before it.
+func (b *builder) addStages() {
+	sorted := b.sorted()
+	for _, s := range slices.Backward(sorted) {
+		if s.deferred {
+			continue
+		}
+		s.stage = min(s.stage, s.ownStage())
+		for _, earlier := range s.after {
+			earlier.stage = min(earlier.stage, s.stage)
+		}
+	}
+	cleared, untemplated := b.add(nil, resource.Join), b.add(nil, resource.Join)
+	untemplated.after = []*step{cleared}
+	for _, s := range sorted {
+		switch {
+		case s.stage == clearing:
+			cleared.after = append(cleared.after, s)
+		case s.stage == untemplating:
+			s.after = append(s.after, cleared)
+			untemplated.after = append(untemplated.after, s)
+		case s.Op != resource.Await && !s.node.standsAlone():
+			s.after = append(s.after, untemplated)
+		}
+	}
+}
+
+// deferBehindStacks marks a stack's own resources, and every step that must wait for one.
+func (b *builder) deferBehindStacks() {
+	for _, s := range b.sorted() {
+		s.deferred = s.node.stack() != nil && s == s.node.last ||
+			slices.ContainsFunc(s.after, func(earlier *step) bool { return earlier.deferred })
+	}
+}
+
+// orderStacks retries each stack after all that can be done first. What has to wait
+// for the stack's own resources is decided again afterwards.
+func (b *builder) orderStacks() {
+	var stacks, early, late []*step
+	for _, s := range b.steps {
+		switch {
+		case s.deferred:
+			late = append(late, s)
+		case s.Op == resource.Delete && s.node.role == resource.Stack:
+			stacks = append(stacks, s)
+		default:
+			early = append(early, s)
+		}
+	}
+	if len(stacks) == 0 {
+		return
+	}
+	ready, retried := b.add(nil, resource.Join), b.add(nil, resource.Join)
+	ready.after, retried.after = early, stacks
+	for _, s := range late {
+		s.after = append(s.after, retried)
+	}
+	for _, s := range stacks {
+		s.after, s.Delegated = append(s.after, ready), true
+		for _, member := range s.node.load() {
+			if member.role != resource.Cargo && !member.builtIn() {
+				s.Verify = append(s.Verify, member.Resource)
+			}
+		}
+		s.LookAgain = slices.ContainsFunc(late, func(s *step) bool { return s.Op != resource.Join })
+	}
+}

@@ -1,0 +1,301 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/samber/lo"
+
+	"sweeper/sweep/resource"
+)
+
+// step is a Step under construction.
+type step struct {
+	Step
+	node  *node
+	after []*step
+	stage stage
+	// deferred steps cannot run until CloudFormation has deleted something of its own.
+	deferred bool
+	depth    int
+	index    int
+	visited  bool
+}
+
+// builder makes the steps of one unit.
+type builder struct {
+	*graph
+	members []*node
+	steps   []*step
+}
+
+// units splits what goes into independent sets, and orders the work in each.
+func (g *graph) units() []Unit {
+	var units []Unit
+	seen, needed := map[*node]bool{}, g.needed()
+	for _, start := range g.nodes {
+		if !start.goes() || seen[start] {
+			continue
+		}
+		seen[start] = true
+		members := []*node{start}
+		for i := 0; i < len(members); i++ {
+			members[i].unit = len(units)
+			for _, edges := range [][]*node{members[i].keeps, members[i].keptBy} {
+				for _, n := range edges {
+					if needed[n] && !seen[n] {
+						seen[n] = true
+						members = append(members, n)
+					}
+				}
+			}
+		}
+		slices.SortFunc(members, func(a, b *node) int { return a.Compare(b.Key) })
+		units = append(units, (&builder{graph: g, members: members}).unit())
+	}
+	return units
+}
+
+// needed returns what goes, and the passing resources that it must wait for.
+func (g *graph) needed() map[*node]bool {
+	needed := map[*node]bool{}
+	var need func(*node)
+	need = func(n *node) {
+		if !needed[n] {
+			needed[n] = true
+			for _, earlier := range n.before() {
+				need(earlier)
+			}
+		}
+	}
+	for _, n := range g.nodes {
+		if n.goes() {
+			need(n)
+		}
+	}
+	return needed
+}
+
+// before returns what must be gone before n can go, group references aside.
+func (n *node) before() []*node {
+	earlier := slices.Concat(n.users, n.owners, n.contents)
+	if n.twin != nil {
+		earlier = append(earlier, n.twin)
+	}
+	return slices.DeleteFunc(earlier, func(e *node) bool { return !e.leaves() || e.role == resource.Address })
+}
+
+func (b *builder) unit() Unit {
+	entries := make([][]*step, len(b.members))
+	for i, n := range b.members {
+		entries[i] = b.addSteps(n)
+	}
+	for i, n := range b.members {
+		for _, earlier := range n.before() {
+			for _, s := range entries[i] {
+				s.after = append(s.after, earlier.last)
+			}
+		}
+	}
+	b.orderGroups()
+	if slices.ContainsFunc(b.members, func(n *node) bool { return n.Kind == resource.VPC || n.role == resource.Stack }) {
+		b.deferBehindStacks()
+		b.addStages()
+		b.orderStacks()
+	}
+	return b.finish()
+}
+
+func (b *builder) add(n *node, op resource.Op, ties ...resource.Tie) *step {
+	s := &step{node: n, stage: dismantling}
+	s.Op, s.Ties = op, ties
+	if op != resource.Join {
+		s.Resource, s.Rule, s.Site = n.Resource, n.rule(), n.site()
+	}
+	b.steps = append(b.steps, s)
+	return s
+}
+
+// site is the whole that n is deleted as a part of.
+func (n *node) site() resource.Ref {
+	if n.cause == nil {
+		return n.Ref
+	}
+	return n.cause.site()
+}
+
+// addSteps sets n.last, and returns the steps that must wait for n.before().
+func (b *builder) addSteps(n *node) []*step {
+	if n.stack() != nil || n.role == resource.Cargo {
+		n.last = b.add(n, resource.Join)
+		return []*step{n.last}
+	}
+	if b.transient(n) {
+		wait := b.add(n, resource.Await)
+		wait.LookAgain = !n.endsWithPart()
+		n.last = wait
+		if n.candidate && n.Kind == resource.Interface {
+			n.last = b.add(n, resource.Delete)
+			n.last.after = append(n.last.after, wait)
+		}
+		return []*step{wait}
+	}
+	n.last = b.add(n, lo.Ternary(n.builtIn(), resource.Join, resource.Delete))
+	n.last.With = resources(n.load())
+	entries := []*step{n.last}
+	var stop []*step
+	for _, tie := range n.Ties {
+		undo := b.add(n, tie.Op, tie)
+		undo.after = slices.Clone(stop)
+		n.last.after = append(n.last.after, undo)
+		switch tie.Op {
+		case resource.Stop:
+			stop = append(stop, undo)
+		case resource.Detach:
+			entries = append(entries, undo)
+		}
+	}
+	return entries
+}
+
+// endsWithPart reports whether n is, or serves, a part or link that the run deletes while
+// dismantling a VPC. Waiting for it is then a part of that work, and not a drain.
+func (n *node) endsWithPart() bool {
+	if len(n.owners) > 0 {
+		return n.candidate && lo.EveryBy(n.owners, (*node).endsWithPart)
+	}
+	return n.candidate && (n.role == resource.Part || n.role == resource.Link)
+}
+
+// load is all that AWS deletes along with n.
+func (n *node) load() []*node {
+	var load []*node
+	for _, rider := range n.riders {
+		load = append(append(load, rider), rider.load()...)
+	}
+	return load
+}
+
+// orderGroups deletes each group before those that its rules name. It revokes only the
+// references where that cannot be done: those that close a cycle, or come from a group that AWS deletes.
+func (b *builder) orderGroups() {
+	const open, closed = 1, 2
+	state := map[*node]int{}
+	var visit func(*node)
+	visit = func(n *node) {
+		state[n] = open
+		revokes := map[resource.Op]*step{}
+		for _, tie := range n.References {
+			for _, named := range b.byRef[tie.To] {
+				// EC2 ignores references to oneself and across VPCs.
+				if named == n || !named.goes() || named.builtIn() || named.VPC != n.VPC {
+					continue
+				}
+				if state[named] != open && !n.builtIn() && (n.stack() == nil || named.stack() != nil) {
+					named.last.after = append(named.last.after, n.last)
+					if state[named] != closed {
+						visit(named)
+					}
+					continue
+				}
+				if revokes[tie.Op] == nil {
+					revokes[tie.Op] = b.add(n, tie.Op)
+					n.last.after = append(n.last.after, revokes[tie.Op])
+				}
+				revoke := revokes[tie.Op]
+				revoke.Ties = append(revoke.Ties, tie)
+				named.last.after = append(named.last.after, revoke)
+			}
+		}
+		state[n] = closed
+	}
+	for _, n := range b.members {
+		if len(n.References) > 0 && state[n] == 0 {
+			visit(n)
+		}
+	}
+}
+
+// sorted returns the steps with each after its prerequisites.
+func (b *builder) sorted() []*step {
+	sorted := make([]*step, 0, len(b.steps))
+	var visit func(*step)
+	visit = func(s *step) {
+		if s.visited {
+			return
+		}
+		s.visited, s.depth = true, 0
+		for _, earlier := range s.after {
+			visit(earlier)
+			s.depth = max(s.depth, earlier.depth+1)
+		}
+		sorted = append(sorted, s)
+	}
+	for _, s := range b.steps {
+		s.visited = false
+	}
+	for _, s := range b.steps {
+		visit(s)
+	}
+	slices.SortStableFunc(sorted, func(x, y *step) int { return x.depth - y.depth })
+	return sorted
+}
+
+func (b *builder) finish() Unit {
+	sorted := b.sorted()
+	b.markDraining(sorted)
+	var unit Unit
+	for i, s := range sorted {
+		s.index = i
+		for _, earlier := range s.after {
+			s.After = append(s.After, earlier.index)
+		}
+		slices.Sort(s.After)
+		s.After = slices.Compact(s.After)
+		unit.Steps = append(unit.Steps, s.Step)
+		if n := s.node; n != nil && n.last == s && n.candidate && n.carrier == nil {
+			for _, going := range append(n.load(), n) {
+				unit.Decisions = append(unit.Decisions, b.decision(going))
+			}
+		}
+	}
+	for _, n := range b.members {
+		if n.Kind == resource.VPC {
+			unit.VPCs = append(unit.VPCs, n.ID)
+		}
+		for _, vpc := range n.vpcs {
+			unit.VPCs = append(unit.VPCs, vpc.ID)
+		}
+	}
+	unit.VPCs = lo.Uniq(unit.VPCs)
+	return unit
+}
+
+// markDraining tells each resource which draining ones it waits for.
+func (b *builder) markDraining(sorted []*step) {
+	var draining []*node
+	first := map[*step]*node{}
+	for _, s := range sorted {
+		if s.Op == resource.Await && s.LookAgain && len(s.node.owners) == 0 {
+			first[s], draining = s.node, append(draining, s.node)
+		}
+		for _, earlier := range s.after {
+			if first[s] == nil && first[earlier] != nil {
+				first[s] = first[earlier]
+			}
+		}
+	}
+	for _, n := range b.members {
+		switch awaited := first[n.last]; {
+		case awaited == nil || n.carrier != nil:
+		case n.Kind == resource.VPC || n.role == resource.Stack:
+			n.awaits = draining
+		default:
+			n.awaits = []*node{awaited}
+		}
+		if n.carrier == nil {
+			for _, rider := range n.load() {
+				rider.awaits = n.awaits
+			}
+		}
+	}
+}
