@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"sweeper/sweep/apply"
 	"sweeper/sweep/plan"
 	"sweeper/sweep/resource"
@@ -40,6 +42,8 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 		}
 	}
 
+	v.out.Swept = true
+	v.progress().Planned(target, lo.CountBy(going, func(d plan.Decision) bool { return !d.Resource.BuiltIn() }))
 	consent := reading.Plan.Consent()
 	result := apply.Run(ctx, apply.Job{
 		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Record: v.record, Watcher: watcher{v.progress(), target},

@@ -41,6 +41,8 @@ type Region struct {
 	AccountName string
 	// Identity is the ARN of the caller.
 	Identity string
+	// Swept is set if deletes were begun.
+	Swept bool
 	// Rows are what goes, in order, and then the matched resources that stay.
 	Rows []Row
 	// LeftAllocated are addresses that stay although what they were bound to goes.
@@ -86,7 +88,7 @@ func (r *Region) fill(planned *plan.Plan, going []plan.Decision, ledger resource
 			row := Row{
 				Key: d.Resource.Key, Name: d.Resource.DisplayName(), Description: d.Resource.Description,
 				Rule: d.Rule, Outcome: d.Outcome, Reason: d.Reason, Blockers: d.Blockers, Matched: d.Matched,
-				BuiltIn: d.Resource.GoesWith.Kind == resource.VPC, Eligible: d.Eligible,
+				BuiltIn: d.Resource.BuiltIn(), Eligible: d.Eligible,
 				BlockedSince: ledger[d.Resource.Key].BlockedSince, Remedy: r.remedies[d.Resource.Key],
 			}
 			if d.VPC != nil {

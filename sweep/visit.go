@@ -46,7 +46,6 @@ func (p *pass) visit(ctx context.Context, account *cloud.Account, out *Region) {
 	case size > p.Config.MaxDeletes:
 		going = v.refuse(going, fmt.Errorf("the plan deletes %d resources, which is over max_deletes (%d); check the rules, then raise it or pass --max-deletes", size, p.Config.MaxDeletes))
 	case p.Delete && len(going) > 0 && sound:
-		p.progress().Planned(out.Target, len(going))
 		going = v.apply(ctx, reading, going)
 	}
 	out.fill(reading.Plan, going, v.in.Ledger)

@@ -15,6 +15,13 @@ import (
 // causesInReason limits a sentence. Blockers lists them all.
 const causesInReason = 3
 
+// The commonest reasons to go, which a report's layout may make plain without words.
+const (
+	Unused   = "nothing that stays uses it"
+	Asked    = "it is matched itself"
+	GoesWith = "it goes with "
+)
+
 // Span writes a duration as a config file would.
 func Span(d time.Duration) string { return str2duration.String(d) }
 
@@ -68,19 +75,19 @@ func (g *graph) whyGoes(n *node) string {
 	var why string
 	switch {
 	case n.carrier != nil:
-		why = "it goes with " + g.name(n.carrier)
+		why = GoesWith + g.name(n.carrier)
 	case !n.matched() && n.cause.stack() != nil && n.cause.Kind != resource.VPC:
 		why = "it is in the way of " + g.name(n.cause.stack())
 	case !n.matched():
-		why = "it goes with " + g.name(n.cause)
+		why = GoesWith + g.name(n.cause)
 	case !g.Ledger[n.Key].Intent.IsZero() && n.VPC == "":
 		why = "an earlier sweep cut it loose from " + g.Ledger[n.Key].Intent.VPC
 	case n.role == resource.Stack:
 		why = "it is " + n.Status + ", and its deletion is retried"
 	case n.role == resource.Owner:
-		why = "it is matched itself"
+		why = Asked
 	default:
-		why = "nothing that stays uses it"
+		why = Unused
 	}
 	if n.Loses != "" {
 		why += "; lost with it: " + n.Loses

@@ -113,6 +113,9 @@ func (r *Resource) DisplayName() string {
 	return ""
 }
 
+// BuiltIn reports whether r is a VPC's default group, default ACL or main route table.
+func (r *Resource) BuiltIn() bool { return r.GoesWith.Kind == VPC }
+
 // Guard keeps a resource. The zero Guard does not.
 type Guard struct {
 	// Why completes a sentence that starts with the resource: "is a default VPC".

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+
+	"sweeper/sweep"
+	"sweeper/sweep/plan"
+	"sweeper/sweep/resource"
+)
+
+// section is what a report says about one VPC, or about a region's resources in none.
+type section struct {
+	title string
+	lines []line
+}
+
+// line is one resource, or several alike.
+type line struct {
+	outcome        resource.Outcome
+	what, who, why string
+	stays          bool
+	remedy         *sweep.Remedy
+}
+
+// linesPerKind is how many lines of one kind and outcome a section shows before it counts the rest.
+const linesPerKind = 8
+
+// layout turns a region's rows into sections: first those where something goes.
+type layout struct {
+	verbose bool
+	now     time.Time
+}
+
+func (l layout) sections(region *sweep.Region) []section {
+	rows := make([]*sweep.Row, 0, len(region.Rows))
+	for i := range region.Rows {
+		if row := &region.Rows[i]; l.verbose || !row.BuiltIn || row.Matched && row.Outcome == resource.Protected {
+			rows = append(rows, row)
+		}
+	}
+	return lo.Map(lo.PartitionBy(rows, func(row *sweep.Row) string { return row.VPC }), func(rows []*sweep.Row, _ int) section {
+		title := cmp.Or(strings.TrimSpace(rows[0].VPC+"  "+rows[0].VPCName), "in no VPC")
+		return section{title: title, lines: l.lines(rows)}
+	})
+}
+
+func (l layout) lines(rows []*sweep.Row) []line {
+	if l.verbose {
+		return lo.Map(rows, func(row *sweep.Row, _ int) line { return l.line([]*sweep.Row{row}) })
+	}
+	type class struct {
+		kind    resource.Kind
+		outcome resource.Outcome
+	}
+	// Each class stands where its last member does, which keeps the order of deletion.
+	classes := lo.PartitionBy(reversed(rows), func(row *sweep.Row) class { return class{row.Kind, row.Outcome} })
+	var lines []line
+	for _, members := range reversed(classes) {
+		members = reversed(members)
+		alike := lo.PartitionBy(members, l.why)
+		for _, same := range lo.Slice(alike, 0, linesPerKind) {
+			lines = append(lines, l.line(same))
+		}
+		if rest := lo.Flatten(lo.Drop(alike, linesPerKind)); len(rest) > 0 {
+			lines = append(lines, line{outcome: rest[0].Outcome, what: Plural(rest[0].Kind, len(rest)), why: "for other reasons, which --verbose shows"})
+		}
+	}
+	return lines
+}
+
+func reversed[T any](list []T) []T {
+	list = slices.Clone(list)
+	slices.Reverse(list)
+	return list
+}
+
+func (l layout) line(alike []*sweep.Row) line {
+	first := alike[0]
+	out := line{outcome: first.Outcome, what: Noun(first.Kind), who: first.ID, why: l.why(first), stays: stays(first), remedy: first.Remedy}
+	switch {
+	case len(alike) > 1:
+		out.what, out.who = Plural(first.Kind, len(alike)), fmt.Sprintf("%s and %d more", first.ID, len(alike)-1)
+	case first.Kind != resource.VPC && first.Name != "":
+		out.who += "  " + first.Name
+	case l.verbose && first.Description != "":
+		out.who += "  " + first.Description
+	}
+	return out
+}
+
+func stays(row *sweep.Row) bool {
+	return row.Outcome != resource.Planned && row.Outcome != resource.Deleted
+}
+
+// why leaves out what the layout already shows: that a part goes with its VPC, or that a leak is unused.
+func (l layout) why(row *sweep.Row) string {
+	switch {
+	case row.Outcome == resource.Young:
+		wait := max(row.Eligible.Sub(l.now), time.Second)
+		wait = wait.Round(lo.Ternary(wait > 2*time.Minute, time.Minute, time.Second))
+		return fmt.Sprintf("%s; eligible in %s, at %s", row.Reason, plan.Span(wait), row.Eligible.Local().Format("Jan 2 15:04 MST"))
+	case stays(row):
+		return row.Reason
+	}
+	why := row.Reason
+	if !l.verbose {
+		for _, obvious := range []string{plan.Unused, plan.Asked, plan.GoesWith + row.VPC} {
+			if rest, found := strings.CutPrefix(why, obvious); found && (rest == "" || rest[0] == ';') {
+				why = strings.TrimPrefix(rest, "; ")
+			}
+		}
+	}
+	if row.Matched && row.Rule != row.ID {
+		why = strings.TrimSuffix(lo.Ternary(strings.HasPrefix(row.Rule, "--"), "", "rule ")+row.Rule+"; "+why, "; ")
+	}
+	return why
+}
+
+// notes are what a report says after its sections and before its summary.
+func notes(result *sweep.Result, options Options) []string {
+	var notes []string
+	var addresses []string
+	for _, region := range result.Regions {
+		for _, address := range region.LeftAllocated {
+			addresses = append(addresses, address.ID+" ("+address.IP+")")
+		}
+	}
+	if len(addresses) > 0 {
+		notes = append(notes, "Left allocated, and billed, because a released address cannot be had back: "+someOf(addresses, "Elastic IP")+
+			". A rule for elastic-ip would release such addresses.")
+	}
+	if result.Count(resource.Young) > 0 {
+		notes = append(notes, "AWS does not say how long a network has been idle, so Sweeper counts from the first scan that finds it so, "+
+			"and keeps those clocks in "+result.State+". Run again when they are due. "+
+			"--min-age 0s would not wait, but also takes the empty networks of tests that are still running.")
+	}
+	for _, name := range result.Unmatched {
+		if result.Named.IsEmpty() {
+			notes = append(notes, "Rule "+name+" matched nothing.")
+		} else {
+			notes = append(notes, "Nothing was found for "+name+" in "+lookedIn(result)+".")
+		}
+	}
+	return append(notes, options.Notes...)
+}
+
+func lookedIn(result *sweep.Result) string {
+	return cmp.Or(someOf(lo.Map(result.Regions, func(region *sweep.Region, _ int) string {
+		return "account " + region.Account + ", region " + region.Region
+	}), "region"), "no region, as none was selected")
+}
+
+// closing is the summary, with what was scanned and how long it took.
+func closing(result *sweep.Result) string {
+	accounts := lo.UniqBy(result.Regions, func(region *sweep.Region) string { return region.Account })
+	return fmt.Sprintf("%s (%s in %s, %s)", Summary(result), count(len(result.Regions), "region"), count(len(accounts), "account"),
+		result.Finished.Sub(result.Started).Round(100*time.Millisecond))
+}
