@@ -28,7 +28,7 @@ func NewEngine(ctx context.Context, cfg *config.Config, options cloud.Options) (
 	if err != nil {
 		return nil, err
 	}
-	settings.Region = cmp.Or(settings.Region, cloud.HomeAmong(listedRegions(cfg)))
+	settings.Region = cmp.Or(settings.Region, cloud.HomeAmong(ListedRegions(cfg)))
 	e.Store, err = state.OpenS3(settings, cfg.State)
 	return e, err
 }
@@ -40,8 +40,8 @@ func Actions(cfg *config.Config, readOnly bool) []string {
 	if cfg.Path == "" {
 		needs.Kinds, needs.Protect = kinds.Deletable(), true
 	}
-	actions := kinds.Actions(needs)
-	if cfg.Path == "" || slices.Contains(listedRegions(cfg), config.AllRegions) {
+	actions := append(kinds.Actions(needs), "sts:GetCallerIdentity")
+	if cfg.Path == "" || slices.Contains(ListedRegions(cfg), config.AllRegions) {
 		actions = append(actions, cloud.RegionActions...)
 	}
 	slices.Sort(actions)

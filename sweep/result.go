@@ -122,6 +122,9 @@ func (r *Result) sort() {
 	}
 }
 
+// Warn adds a warning about the run as a whole.
+func (r *Result) Warn(message string) { r.Warnings = append(r.Warnings, Fault{Message: message}) }
+
 // Rows yields every row, with its region.
 func (r *Result) Rows() iter.Seq2[*Region, *Row] {
 	return func(yield func(*Region, *Row) bool) {

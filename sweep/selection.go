@@ -38,7 +38,7 @@ func (s Selection) Check(cfg *config.Config) error {
 			return fmt.Errorf("--account %s is not among the accounts in %s; the flag can only narrow them", id, cfg.Path)
 		}
 	}
-	regions := listedRegions(cfg)
+	regions := ListedRegions(cfg)
 	for _, name := range s.Regions {
 		if err := config.CheckRegion(name); err != nil {
 			return fmt.Errorf("--region: %w", err)
@@ -51,7 +51,8 @@ func (s Selection) Check(cfg *config.Config) error {
 	return nil
 }
 
-func listedRegions(cfg *config.Config) []string {
+// ListedRegions are all the regions that cfg names, for any account.
+func ListedRegions(cfg *config.Config) []string {
 	regions := slices.Clone(cfg.Regions)
 	for _, account := range cfg.Accounts {
 		regions = append(regions, account.Regions...)

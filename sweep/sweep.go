@@ -101,7 +101,7 @@ func (e *Engine) Run(ctx context.Context, request Request) *Result {
 
 func (e *Engine) connect() *cloud.Connector {
 	options := e.Cloud
-	options.Regions, options.CallTimeout = listedRegions(e.Config), e.Config.CallTimeout
+	options.Regions, options.CallTimeout = ListedRegions(e.Config), e.Config.CallTimeout
 	return cloud.NewConnector(options)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -26,6 +27,16 @@ func HomeAmong(regions []string) string {
 		return regions[i]
 	}
 	return "us-east-1"
+}
+
+// PartitionOf names the partition that regions are in.
+func PartitionOf(regions []string) string {
+	for prefix, partition := range map[string]string{"cn-": "aws-cn", "us-gov-": "aws-us-gov", "eusc-": "aws-eusc"} {
+		if strings.HasPrefix(HomeAmong(regions), prefix) {
+			return partition
+		}
+	}
+	return "aws"
 }
 
 // EnabledRegions lists the regions that the account can use.

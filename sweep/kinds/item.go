@@ -56,7 +56,7 @@ func newItem(kind resource.Kind, id *string, tags map[string]string) *item {
 func newOwner(kind resource.Kind, name, arn *string, created *time.Time) *item {
 	it := newItem(kind, name, nil)
 	it.ARN, it.Created, it.claims = aws.ToString(arn), aws.ToTime(created), []mark{nameMark(kind, it.ID)}
-	it.Serial = serial(it.Created)
+	it.Name, it.Serial = it.ID, serial(it.Created)
 	return it
 }
 
