@@ -60,7 +60,7 @@ func listFunctions(ctx context.Context, r *Region, _ selection) ([]*item, error)
 				return nil
 			}
 			it := newItem(function, version.FunctionName, nil)
-			it.Loses, byName[it.ID] = "its code, versions and aliases", it
+			it.Name, it.Loses, byName[it.ID] = it.ID, "its code, versions and aliases", it
 			addFunctionVersion(it, version)
 			return it
 		})
