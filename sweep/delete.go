@@ -44,10 +44,8 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 
 	v.out.Swept = true
 	v.progress().Planned(target, lo.CountBy(going, func(d plan.Decision) bool { return !d.Resource.BuiltIn() }))
-	consent := reading.Plan.Consent()
 	result := apply.Run(ctx, apply.Job{
-		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Record: v.record, Watcher: watcher{v.progress(), target},
-		Look: func(ctx context.Context, scope resource.Scope) *plan.Plan { return v.lookAgain(ctx, scope, consent) },
+		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Look: v.lookAgain, Record: v.record, Watcher: watcher{v.progress(), target},
 	})
 	if result.Err != nil {
 		v.fail(target, result.Err)
@@ -70,7 +68,7 @@ func withIntents(ledger resource.Ledger, intents map[resource.Key]resource.Inten
 // lookAgain lists all that the first scan did in one round, and decides within consent.
 func (v *visitor) lookAgain(ctx context.Context, scope resource.Scope, consent plan.Consent) *plan.Plan {
 	in := v.in
-	in.Snapshot, in.Consent, in.Aged = resource.Snapshot{}, consent, true
+	in.Snapshot, in.Consent, in.Again = resource.Snapshot{}, consent, true
 	v.gather(ctx, v.cloud.NewScan(scope), &in, slices.Collect(maps.Keys(v.in.Snapshot.Listed)))
 	v.reportGaps(in.Snapshot)
 	return plan.Build(in)

@@ -35,8 +35,8 @@ type Watcher interface {
 type Job struct {
 	Cloud   Cloud
 	Reading Reading
-	// Look lists and decides again, within the first plan's consent.
-	Look func(context.Context, resource.Scope) *plan.Plan
+	// Look lists again, and decides anew on a part of what the first plan deletes.
+	Look func(context.Context, resource.Scope, plan.Consent) *plan.Plan
 	// Record stores history. If it fails, nothing more is started.
 	Record  func(context.Context, ...resource.Event) error
 	Watcher Watcher
@@ -71,10 +71,11 @@ type run struct {
 	poller *poller
 	looker *looker
 
-	mu         sync.Mutex
-	gone       map[resource.Key]bool
-	unfinished map[*unit]bool
-	released   map[resource.Ref]resource.Kind
+	// released are the ENIs whose owners are to be deleted.
+	released map[resource.Ref]resource.Kind
+
+	mu   sync.Mutex
+	gone map[resource.Key]bool
 }
 
 // Run starts each step the moment its prerequisites end. When ctx ends it starts nothing new.
@@ -87,16 +88,19 @@ func Run(ctx context.Context, job Job) Result {
 
 	r := &run{
 		Job: job, stop: stop, sent: sent, poller: newPoller(job.Cloud),
-		gone: map[resource.Key]bool{}, unfinished: map[*unit]bool{}, released: map[resource.Ref]resource.Kind{},
+		gone: map[resource.Key]bool{}, released: map[resource.Ref]resource.Kind{},
 	}
 	r.lanes = &lanes{run: r, queues: map[string]*queue{}}
-	r.looker = newLooker(job.Reading, func(ctx context.Context) *plan.Plan { return job.Look(ctx, r.scope()) })
 	units := lo.Map(job.Reading.Plan.Units, func(planned plan.Unit, _ int) *unit { return r.newUnit(planned) })
+	ranked := byUrgency(units)
+	for rank, u := range ranked {
+		u.rank = rank
+	}
+	r.looker = newLooker(r, units)
 
 	var working errgroup.Group
 	working.SetLimit(unitsInFlight)
-	for rank, u := range byUrgency(units) {
-		u.rank = rank
+	for _, u := range ranked {
 		working.Go(func() error {
 			u.work(ctx)
 			return nil
@@ -121,16 +125,10 @@ func byUrgency(units []*unit) []*unit {
 	})
 }
 
-// scope is what the next look must cover.
-func (r *run) scope() resource.Scope {
+func (r *run) goneSoFar() map[resource.Key]bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	vpcs := []string{}
-	for u := range r.unfinished {
-		vpcs = append(vpcs, u.planned.VPCs...)
-	}
-	slices.Sort(vpcs)
-	return resource.Scope{VPCs: slices.Compact(vpcs), Gone: maps.Clone(r.gone), Released: r.released}
+	return maps.Clone(r.gone)
 }
 
 func (r *run) isGone(key resource.Key) bool {

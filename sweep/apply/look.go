@@ -2,11 +2,15 @@ package apply
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"sweeper/sweep/plan"
+	"sweeper/sweep/resource"
 )
 
 const (
@@ -14,6 +18,9 @@ const (
 	maxAge = 10 * time.Second
 	// minLife lets a reading that itself took longer than that be used at all.
 	minLife = 2 * time.Second
+	// lookAhead is how many resources that take calls of their own a look may add for units whose turn has not come.
+	// More could not be deleted before the reading is stale.
+	lookAhead = 150
 )
 
 // Reading is a plan, and when its scan began and ended.
@@ -22,31 +29,95 @@ type Reading struct {
 	Began, Ended time.Time
 }
 
-func (r Reading) fresh() bool { return time.Since(r.Began) <= maxAge || time.Since(r.Ended) <= minLife }
+func (r *Reading) serves(start time.Time) bool {
+	return r.Began.After(start) && (time.Since(r.Began) <= maxAge || time.Since(r.Ended) <= minLife)
+}
 
-// looker makes one reading at a time, which serves all who ask while it is fresh.
+// looker makes one reading at a time, for all the units that ask and those that soon will.
 type looker struct {
-	look   func(context.Context) *plan.Plan
-	turn   *semaphore.Weighted
-	latest Reading
+	run  *run
+	turn *semaphore.Weighted
+
+	mu sync.Mutex
+	// latest has an entry for each unfinished unit.
+	latest map[*unit]*Reading
+	asking map[*unit]int
 }
 
-func newLooker(first Reading, look func(context.Context) *plan.Plan) *looker {
-	return &looker{look: look, turn: semaphore.NewWeighted(1), latest: first}
-}
-
-// since returns a plan from a fresh reading that began no earlier than start. It is nil once ctx has ended.
-func (l *looker) since(ctx context.Context, start time.Time) *plan.Plan {
-	if l.turn.Acquire(ctx, 1) != nil {
-		return nil
+func newLooker(r *run, units []*unit) *looker {
+	l := &looker{run: r, turn: semaphore.NewWeighted(1), latest: map[*unit]*Reading{}, asking: map[*unit]int{}}
+	for _, u := range units {
+		l.latest[u] = &r.Reading
 	}
-	defer l.turn.Release(1)
-	if !l.latest.fresh() || !l.latest.Began.After(start) {
-		began := time.Now()
-		l.latest = Reading{Plan: l.look(ctx), Began: began, Ended: time.Now()}
+	return l
+}
+
+// since returns a plan for u from a fresh reading that began after start. It is nil once ctx has ended.
+func (l *looker) since(ctx context.Context, u *unit, start time.Time) *plan.Plan {
+	reading := l.ask(u, +1)
+	defer l.ask(u, -1)
+	if !reading.serves(start) && l.turn.Acquire(ctx, 1) == nil {
+		defer l.turn.Release(1)
+		if reading = l.ask(u, 0); !reading.serves(start) {
+			reading = l.read(ctx, u)
+		}
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	return l.latest.Plan
+	return reading.Plan
+}
+
+func (l *looker) ask(u *unit, change int) *Reading {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.asking[u] += change
+	return l.latest[u]
+}
+
+func (l *looker) finished(u *unit) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.latest, u)
+	delete(l.asking, u)
+}
+
+func (l *looker) read(ctx context.Context, first *unit) *Reading {
+	units, consent, vpcs := l.window(first), plan.Consent{}, []string{}
+	for _, u := range units {
+		vpcs = append(vpcs, u.planned.VPCs...)
+		for _, d := range u.planned.Decisions {
+			consent[d.Resource.Key] = true
+		}
+	}
+	slices.Sort(vpcs)
+	reading := &Reading{Began: time.Now()}
+	reading.Plan = l.run.Look(ctx, resource.Scope{VPCs: slices.Compact(vpcs), Gone: l.run.goneSoFar(), Released: l.run.released}, consent)
+	reading.Ended = time.Now()
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, u := range units {
+		if l.latest[u] != nil {
+			l.latest[u] = reading
+		}
+	}
+	return reading
+}
+
+// window picks the units that a look for first covers.
+func (l *looker) window(first *unit) []*unit {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	units, room := slices.SortedFunc(maps.Keys(l.latest), func(a, b *unit) int { return a.rank - b.rank }), lookAhead
+	return slices.DeleteFunc(units, func(u *unit) bool {
+		lookups := u.planned.Lookups
+		if lookups == 0 || l.asking[u] > 0 {
+			return false
+		}
+		if u.rank > first.rank {
+			room -= lookups
+		}
+		return u.rank < first.rank || room < 0
+	})
 }

@@ -261,7 +261,7 @@ func (u *unit) probeLater(ctx context.Context, r *resource.Resource) *ending {
 
 // findBlocker looks for the cause of a refusal. It returns nil if there is none to be seen.
 func (u *unit) findBlocker(ctx context.Context, step *plan.Step, refused time.Time, refusal error) *ending {
-	fresh := u.looker.since(ctx, refused)
+	fresh := u.looker.since(ctx, u, refused)
 	if fresh == nil {
 		return stopped()
 	}
@@ -292,7 +292,7 @@ func (u *unit) clear(ctx context.Context, step *plan.Step) *ending {
 	if decided {
 		return e
 	}
-	fresh := u.looker.since(ctx, time.Time{})
+	fresh := u.looker.since(ctx, u, time.Time{})
 	if fresh == nil {
 		return stopped()
 	}

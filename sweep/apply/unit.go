@@ -32,7 +32,7 @@ type unit struct {
 	failures  map[resource.Key]*failure
 	deletions int
 	// sites has an entry for each site whose first write of this round was due: nil if it was allowed.
-	sites    map[resource.Ref]*ending
+	sites    map[plan.Site]*ending
 	deadline time.Time
 }
 
@@ -60,7 +60,6 @@ func (r *run) newUnit(planned plan.Unit) *unit {
 			r.released[step.Resource.Ref] = step.Resource.Owners[0].Kind
 		}
 	}
-	r.unfinished[u] = true
 	return u
 }
 
@@ -70,16 +69,14 @@ func (u *unit) work(ctx context.Context) {
 		if !u.deadline.IsZero() && time.Now().After(u.deadline) {
 			late++
 		}
-		fresh := u.looker.since(ctx, time.Now())
+		fresh := u.looker.since(ctx, u, time.Now())
 		if fresh == nil {
 			break
 		}
 		u.rounds++
 		graphs = u.adopt(fresh)
 	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	delete(u.unfinished, u)
+	u.looker.finished(u)
 }
 
 // adopt takes a new plan's word on every resource, and returns that plan's work on them.
@@ -139,7 +136,7 @@ func (u *unit) markGone(r *resource.Resource) {
 
 // round walks the graphs side by side, and reports whether another round is called for.
 func (u *unit) round(ctx context.Context, graphs []plan.Unit) (again bool) {
-	u.sites = map[resource.Ref]*ending{}
+	u.sites = map[plan.Site]*ending{}
 	endings := make([][]*ending, len(graphs))
 	var walks sync.WaitGroup
 	for i, graph := range graphs {

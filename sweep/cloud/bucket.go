@@ -16,20 +16,21 @@ type allowance struct {
 	rate  float64
 }
 
-// allowances are AWS's published limits, by action or by service. A service's entry applies to each action alone.
+// allowances are AWS's published limits, by action or by service. Only in Lambda and ELB do a service's actions share a bucket.
 var allowances = map[string]allowance{
-	"ec2:DeleteNetworkInterface":          {100, 5},
-	"ec2:TerminateInstances":              {100, 5},
-	"ec2:DeleteNatGateway":                {10, 1},
-	"ec2:DeleteVpcEndpoints":              {4, 0.3},
-	"ec2:DescribeSecurityGroupReferences": {20, 5},
-	"lambda:GetFunction":                  {100, 100},
-	"lambda":                              {15, 15},
-	"cloudformation":                      {10, 10},
-	"elasticloadbalancing":                {20, 10},
-	"organizations":                       {8, 5},
-	"servicequotas":                       {6, 5},
-	"sts":                                 {600, 600},
+	"ec2:DeleteNetworkInterface":              {100, 5},
+	"ec2:TerminateInstances":                  {100, 5},
+	"ec2:DeleteNatGateway":                    {10, 1},
+	"ec2:DeleteVpcEndpoints":                  {4, 0.3},
+	"ec2:DescribeSecurityGroupReferences":     {20, 5},
+	"lambda:GetFunction":                      {100, 100},
+	"lambda":                                  {15, 15},
+	"cloudformation":                          {10, 10},
+	"elasticloadbalancing:DeleteLoadBalancer": {20, 3},
+	"elasticloadbalancing":                    {40, 10},
+	"organizations":                           {8, 5},
+	"servicequotas":                           {6, 5},
+	"sts":                                     {600, 600},
 }
 
 var (
@@ -46,7 +47,7 @@ func bucketFor(action string) (string, allowance) {
 		return action, own
 	}
 	switch shared, listed := allowances[service]; {
-	case service == "lambda":
+	case service == "lambda", service == "elasticloadbalancing":
 		return service, shared
 	case listed:
 		return action, shared

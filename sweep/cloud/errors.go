@@ -25,7 +25,8 @@ var (
 	unknownKeys  = codes("AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException")
 	wrongSecret  = codes("SignatureDoesNotMatch", "InvalidSignatureException")
 	dependencies = codes("DependencyViolation", "InvalidGroup.InUse", "InvalidIPAddress.InUse", "IncorrectState",
-		"ResourceInUse", "ResourceInUseException", "ResourceConflictException", "ConcurrentModificationException", "ScalingActivityInProgress")
+		"ResourceInUse", "ResourceInUseException", "ResourceConflictException", "ConcurrentModificationException", "ScalingActivityInProgress",
+		"CacheSubnetGroupInUse", "InvalidDBSubnetGroupStateFault")
 	absenceWords = []string{"could not find", "not found", "does not exist", "recordnotfound"}
 )
 
@@ -105,7 +106,7 @@ func refused(action string, api smithy.APIError) string {
 	case expiredCodes[code]:
 		return "the AWS credentials have expired; renew them (for SSO: `aws sso login`) and run again"
 	case wrongSecret[code], unknownKeys[code] && strings.HasPrefix(action, "sts:"):
-		return "AWS does not accept the credentials (" + code + "); check the keys, the profile and this machine's clock"
+		return "AWS does not accept the credentials (" + code + "); check the keys, the profile and this machine's clock, and in GovCloud or China set AWS_REGION"
 	case unknownKeys[code] && !IsWrite(action):
 		return "the region is not enabled for this account (" + code + "); enable it, or add it to exclude_regions"
 	}

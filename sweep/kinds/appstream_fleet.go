@@ -2,7 +2,6 @@ package kinds
 
 import (
 	"context"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/appstream"
@@ -51,23 +50,11 @@ func init() {
 // withoutAppStream are the regions known to lack it.
 var withoutAppStream = []string{
 	"af-south-1", "ap-east-1", "ap-east-2", "ap-south-2", "ap-southeast-3", "ap-southeast-4", "ap-southeast-6", "ap-southeast-7",
-	"cn-north-1", "cn-northwest-1", "eu-north-1", "me-central-1", "me-south-1", "mx-central-1", "us-west-1",
+	"cn-north-1", "cn-northwest-1", "eu-north-1", "eusc-de-east-1", "me-central-1", "me-south-1", "mx-central-1", "sa-west-1", "us-west-1",
 }
 
-// listAppStream asks once even where AppStream is not known to be offered, in case it has arrived since.
-func listAppStream(r *Region, list func(*appstream.Client) ([]*item, error)) ([]*item, error) {
-	if !slices.Contains(withoutAppStream, r.Name) {
-		return list(appstream.NewFromConfig(r.Config))
-	}
-	items, err := list(appstream.NewFromConfig(r.Config, func(o *appstream.Options) { o.RetryMaxAttempts = 1 }))
-	if len(items) == 0 {
-		return nil, nil
-	}
-	return items, err
-}
-
-func listFleets(ctx context.Context, r *Region, only selection) ([]*item, error) {
-	return listAppStream(r, func(api *appstream.Client) ([]*item, error) { return describeFleets(ctx, api, only.ids...) })
+func listFleets(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	return whereOffered(r, withoutAppStream, func(cfg aws.Config) ([]*item, error) { return describeFleets(ctx, appstream.NewFromConfig(cfg)) })
 }
 
 func describeFleets(ctx context.Context, api *appstream.Client, names ...string) ([]*item, error) {

@@ -21,7 +21,7 @@ func init() {
 		holds:      []resource.Kind{fleet},
 		reads:      []string{"appstream:DescribeStacks"},
 		list: func(ctx context.Context, r *Region, _ selection) ([]*item, error) {
-			return listAppStream(r, func(api *appstream.Client) ([]*item, error) { return describeAppStacks(ctx, api) })
+			return whereOffered(r, withoutAppStream, func(cfg aws.Config) ([]*item, error) { return describeAppStacks(ctx, appstream.NewFromConfig(cfg)) })
 		},
 		poll: func(ctx context.Context, r *Region, _ []*resource.Resource) ([]*item, error) {
 			return describeAppStacks(ctx, appstream.NewFromConfig(r.Config))

@@ -20,7 +20,7 @@ func init() {
 		stackTypes: []string{"AWS::AutoScaling::AutoScalingGroup"},
 		clears:     []string{"autoscaling", "describe-auto-scaling-groups", "--auto-scaling-group-names"},
 		holds:      append([]resource.Kind{launchTemplate, balancer}, network...),
-		reads:      []string{"autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeLaunchConfigurations"},
+		reads:      []string{"autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeLaunchConfigurations", "ec2:DescribeLaunchTemplateVersions"},
 		list:       listScalingGroups,
 		writes: map[resource.Op]write{resource.Delete: {
 			action: "autoscaling:DeleteAutoScalingGroup", confirm: true,
@@ -34,7 +34,7 @@ func init() {
 var scalingPage = aws.Int32(100)
 
 func listScalingGroups(ctx context.Context, r *Region, _ selection) ([]*item, error) {
-	api, byConfiguration := autoscaling.NewFromConfig(r.Config), map[string][]*item{}
+	api, byConfiguration, byVersion := autoscaling.NewFromConfig(r.Config), map[string][]*item{}, map[pinnedVersion][]*item{}
 	items, err := collect(
 		func(token *string) (*autoscaling.DescribeAutoScalingGroupsOutput, error) {
 			return api.DescribeAutoScalingGroups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{MaxRecords: scalingPage, NextToken: token})
@@ -47,8 +47,17 @@ func listScalingGroups(ctx context.Context, r *Region, _ selection) ([]*item, er
 			if name := aws.ToString(group.LaunchConfigurationName); name != "" {
 				byConfiguration[name] = append(byConfiguration[name], it)
 			}
+			for _, template := range templatesOf(group) {
+				it.use(launchTemplate, template.id)
+				if template.version != "" && !strings.HasPrefix(template.version, "$") {
+					byVersion[template] = append(byVersion[template], it)
+				}
+			}
 			return it
 		})
+	if err == nil {
+		err = usePinnedVersions(ctx, r, byVersion)
+	}
 	if err != nil || len(byConfiguration) == 0 {
 		return items, err
 	}
@@ -74,14 +83,6 @@ func scalingGroupItem(group types.AutoScalingGroup) *item {
 	it.Loses = "its scaling policies and schedules"
 	it.use(resource.Subnet, strings.Fields(strings.ReplaceAll(aws.ToString(group.VPCZoneIdentifier), ",", " "))...)
 	it.use(balancer, group.LoadBalancerNames...)
-	mixed := lo.FromPtr(lo.FromPtr(group.MixedInstancesPolicy).LaunchTemplate)
-	templates := []*types.LaunchTemplateSpecification{group.LaunchTemplate, mixed.LaunchTemplateSpecification}
-	for _, override := range mixed.Overrides {
-		templates = append(templates, override.LaunchTemplateSpecification)
-	}
-	for _, template := range lo.Compact(templates) {
-		it.use(launchTemplate, aws.ToString(template.LaunchTemplateId))
-	}
 	// The only status that a group ever has is "Delete in progress".
 	switch size := max(int(aws.ToInt32(group.DesiredCapacity)), len(group.Instances), int(aws.ToInt32(group.WarmPoolSize))); {
 	case aws.ToString(group.Status) != "":
@@ -94,4 +95,15 @@ func scalingGroupItem(group types.AutoScalingGroup) *item {
 		it.guard("is managed by %s", aws.ToString(group.Operator.Principal))
 	}
 	return it
+}
+
+func templatesOf(group types.AutoScalingGroup) []pinnedVersion {
+	mixed := lo.FromPtr(lo.FromPtr(group.MixedInstancesPolicy).LaunchTemplate)
+	templates := []*types.LaunchTemplateSpecification{group.LaunchTemplate, mixed.LaunchTemplateSpecification}
+	for _, override := range mixed.Overrides {
+		templates = append(templates, override.LaunchTemplateSpecification)
+	}
+	return lo.Map(lo.Compact(templates), func(template *types.LaunchTemplateSpecification, _ int) pinnedVersion {
+		return pinnedVersion{aws.ToString(template.LaunchTemplateId), aws.ToString(template.Version)}
+	})
 }

@@ -2,7 +2,6 @@ package kinds
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +12,6 @@ import (
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 	taggingtypes "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi/types"
 	"github.com/samber/lo"
-	"go.yaml.in/yaml/v3"
 
 	"sweeper/sweep/resource"
 )
@@ -22,6 +20,8 @@ import (
 type member struct {
 	stackType, logicalID, physicalID string
 	retained                         bool
+	// tags are those that the template spells out.
+	tags map[string]string
 }
 
 // kindOfStackType is the listed kind, if any, for a CloudFormation type.
@@ -36,7 +36,8 @@ var kindOfStackType = sync.OnceValue(func() map[string]resource.Kind {
 })
 
 // stackMembers asks CloudFormation rather than trust tags, which it does not give to every type.
-func stackMembers(ctx context.Context, r *Region, api *cloudformation.Client, it *item) ([]member, error) {
+func stackMembers(ctx context.Context, r *Region, it *item) ([]member, error) {
+	api := cloudformation.NewFromConfig(r.Config)
 	read := func() ([]member, error) {
 		found, err := collect(
 			func(token *string) (*cloudformation.ListStackResourcesOutput, error) {
@@ -113,63 +114,20 @@ func own(owner, owned *item, retained bool) {
 // readRetry learns all that a retry of a failed root stack would delete, and what it would leave.
 func readRetry(ctx context.Context, r *Region, root *item) error {
 	// Only a stack that is asked for by name says whether it is protected.
-	current, err := describeStack(ctx, r, &root.Resource)
+	described, err := describeStacks(ctx, r, &root.ARN)
 	if err != nil {
 		return err
 	}
-	if current == nil || current.Status != root.Status {
+	if current := lo.FirstOrEmpty(described); current == nil || current.Status != root.Status {
 		root.guard("changed while it was being read")
 	} else if current.Guard.Permanent {
 		root.protect(current.Guard.Why)
 	}
-	if err := each(ctx, root.stack.family, func(ctx context.Context, it *item) error { return readRetention(ctx, r, it) }); err != nil {
+	if err := each(ctx, root.stack.family, func(ctx context.Context, it *item) error { return readTemplate(ctx, r, it) }); err != nil {
 		return err
 	}
 	retainNested(root)
 	return each(ctx, root.stack.family, func(ctx context.Context, it *item) error { return readCargo(ctx, r, it) })
-}
-
-// readRetention marks the members whose DeletionPolicy keeps them. Their status shows that only once the deletion has reached them.
-func readRetention(ctx context.Context, r *Region, it *item) error {
-	out, err := cloudformation.NewFromConfig(r.Config).GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: &it.ARN, TemplateStage: types.TemplateStageProcessed})
-	if err != nil {
-		return err
-	}
-	policies, err := deletionPolicies(aws.ToString(out.TemplateBody))
-	if err != nil {
-		it.guard("has a template that cannot be read, so what it retains is unknown")
-	}
-	for i, m := range it.stack.members {
-		if policy, stated := policies[m.logicalID]; stated && policy != "Delete" && policy != "Snapshot" {
-			it.stack.members[i].retained = true
-		}
-	}
-	return nil
-}
-
-// deletionPolicies returns each policy that a JSON or YAML template states. One that is not a plain word is empty.
-func deletionPolicies(template string) (map[string]string, error) {
-	var parsed struct {
-		Resources map[string]struct {
-			Policy yaml.Node `yaml:"DeletionPolicy"`
-		} `yaml:"Resources"`
-	}
-	// YAML reads nearly all JSON, but not its tabs or every escape.
-	if tree := any(nil); json.Unmarshal([]byte(template), &tree) == nil {
-		converted, err := yaml.Marshal(tree)
-		if err != nil {
-			return nil, err
-		}
-		template = string(converted)
-	}
-	err := yaml.Unmarshal([]byte(template), &parsed)
-	policies := map[string]string{}
-	for id, declared := range parsed.Resources {
-		if !declared.Policy.IsZero() {
-			policies[id] = lo.Ternary(declared.Policy.ShortTag() == "!!str", declared.Policy.Value, "")
-		}
-	}
-	return policies, err
 }
 
 // retainNested retains every member of a nested stack that is itself retained.
@@ -188,6 +146,7 @@ func retainNested(parent *item) {
 }
 
 // readCargo lists the members of types that Sweeper does not list, with their tags, so that protect can see them.
+// The tagging API leaves out some types, such as IAM roles, which have only their template's tags.
 func readCargo(ctx context.Context, r *Region, it *item) error {
 	unlisted := lo.Filter(it.stack.members, func(m member, _ int) bool { return !m.retained && kindOfStackType()[m.stackType] == "" })
 	if len(unlisted) == 0 {
@@ -208,7 +167,7 @@ func readCargo(ctx context.Context, r *Region, it *item) error {
 		})
 	byLogicalID := lo.GroupBy(lo.FromSlicePtr(tagSets), func(tags map[string]string) string { return tags[logicalIDTag] })
 	for _, m := range unlisted {
-		cargo := &resource.Resource{Name: m.physicalID, Tags: lo.Assign(byLogicalID[m.logicalID]...), GoesWith: it.Ref}
+		cargo := &resource.Resource{Name: m.physicalID, Tags: lo.Assign(m.tags, lo.Assign(byLogicalID[m.logicalID]...)), GoesWith: it.Ref}
 		cargo.Kind, cargo.ID, cargo.Serial = resource.Kind(m.stackType), m.physicalID, it.ARN+" "+m.logicalID
 		it.cargo = append(it.cargo, cargo)
 	}

@@ -29,8 +29,10 @@ func init() {
 		holdsRoles: []resource.Role{resource.Part, resource.Address, resource.Link, resource.Owner, resource.Template},
 		reads:      []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources"},
 		list:       listStacks,
-		poll:       pollEach(describeStack),
-		details:    lookup{actions: []string{"cloudformation:GetTemplate", "tag:GetResources"}, read: single(readRetry)},
+		poll: func(ctx context.Context, r *Region, _ []*resource.Resource) ([]*item, error) {
+			return describeStacks(ctx, r, nil)
+		},
+		details: lookup{actions: []string{"cloudformation:GetTemplate", "tag:GetResources"}, read: single(readRetry)},
 		writes: map[resource.Op]write{resource.Delete: {
 			action: "cloudformation:DeleteStack", confirm: true,
 			do: func(ctx context.Context, r *Region, c resource.Change) error {
@@ -52,16 +54,21 @@ type stackFacts struct {
 	family []*item
 }
 
-func listStacks(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+// describeStacks lists them all, or the one with an ID, which no newer stack of that name has.
+func describeStacks(ctx context.Context, r *Region, id *string) ([]*item, error) {
 	api := cloudformation.NewFromConfig(r.Config)
-	stacks, err := collect(
+	return collect(
 		func(token *string) (*cloudformation.DescribeStacksOutput, error) {
-			return api.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{NextToken: token})
+			return api.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: id, NextToken: token})
 		},
 		func(out *cloudformation.DescribeStacksOutput) ([]types.Stack, *string) {
 			return out.Stacks, out.NextToken
 		},
 		stackItem)
+}
+
+func listStacks(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+	stacks, err := describeStacks(ctx, r, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +78,7 @@ func listStacks(ctx context.Context, r *Region, _ selection) ([]*item, error) {
 		it.link = func(x *index) { linkMembers(x, it) }
 	}
 	return stacks, each(ctx, stacks, func(ctx context.Context, it *item) (err error) {
-		it.stack.members, err = stackMembers(ctx, r, api, it)
+		it.stack.members, err = stackMembers(ctx, r, it)
 		return unlessGone(err)
 	})
 }
@@ -115,13 +122,4 @@ func adopt(it, root *item) {
 	if root != it {
 		it.GoesWith, it.State = root.Ref, resource.Resting
 	}
-}
-
-// describeStack reads one stack by its ID, which no newer stack of that name has.
-func describeStack(ctx context.Context, r *Region, watched *resource.Resource) (*item, error) {
-	out, err := cloudformation.NewFromConfig(r.Config).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &watched.ARN})
-	if err != nil || len(out.Stacks) == 0 {
-		return nil, err
-	}
-	return stackItem(out.Stacks[0]), nil
 }

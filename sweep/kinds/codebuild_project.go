@@ -20,14 +20,18 @@ func init() {
 		clears:     []string{"codebuild", "delete-project", "--name"},
 		holds:      network,
 		reads:      []string{"codebuild:ListProjects", "codebuild:BatchGetProjects"},
-		list:       listBuildProjects,
+		list: func(ctx context.Context, r *Region, _ selection) ([]*item, error) {
+			return whereOffered(r, withoutCodeBuild, func(cfg aws.Config) ([]*item, error) { return listBuildProjects(ctx, codebuild.NewFromConfig(cfg)) })
+		},
 	})
 }
 
 func buildMark(subnet string, _ []string) mark { return mark{buildProject, subnet} }
 
-func listBuildProjects(ctx context.Context, r *Region, _ selection) ([]*item, error) {
-	api := codebuild.NewFromConfig(r.Config)
+// withoutCodeBuild are the regions known to lack it.
+var withoutCodeBuild = []string{"ap-east-2", "ca-west-1", "eusc-de-east-1", "mx-central-1", "sa-west-1"}
+
+func listBuildProjects(ctx context.Context, api *codebuild.Client) ([]*item, error) {
 	var items []*item
 	// A page of names is at most as long as a batch may be.
 	err := cloud.Pages(func(token *string) (*string, error) {
@@ -41,6 +45,7 @@ func listBuildProjects(ctx context.Context, r *Region, _ selection) ([]*item, er
 			it.Tags = tagMap(project.Tags, func(tag types.Tag) (*string, *string) { return tag.Key, tag.Value })
 			placed := lo.FromPtr(project.VpcConfig)
 			it.useNetwork(placed.Subnets, placed.SecurityGroupIds)
+			it.use(resource.Group, lo.FromPtr(lo.FromPtr(project.Environment).DockerServer).SecurityGroupIds...)
 			for _, subnet := range placed.Subnets {
 				it.claims = append(it.claims, buildMark(subnet, nil))
 			}

@@ -38,6 +38,7 @@ func listAddresses(ctx context.Context, r *Region, only selection) ([]*item, err
 	return lo.Map(out.Addresses, func(eip types.Address, _ int) *item {
 		it := r.ec2Item(address, eip.AllocationId, nil, nil, eip.Tags)
 		it.Address = cmp.Or(aws.ToString(eip.PublicIp), aws.ToString(eip.CarrierIp))
+		it.Zone = aws.ToString(eip.NetworkBorderGroup)
 		if eip.ServiceManaged != "" {
 			it.guard("is managed by %s", eip.ServiceManaged)
 		}
@@ -82,7 +83,12 @@ func release(ctx context.Context, r *Region, c resource.Change) error {
 	if err := check(); err != nil {
 		return err
 	}
-	err := errorOf(r.ec2.ReleaseAddress(ctx, &ec2.ReleaseAddressInput{AllocationId: &c.Resource.ID}))
+	input := &ec2.ReleaseAddressInput{AllocationId: &c.Resource.ID}
+	if zone := c.Resource.Zone; zone != "" && zone != r.Name {
+		// Without this, an address in a Local or Wavelength Zone is "not found".
+		input.NetworkBorderGroup = &zone
+	}
+	err := errorOf(r.ec2.ReleaseAddress(ctx, input))
 	// After a lost reply the address is no longer ours, and the retry is refused.
 	if cloud.Code(err) == "AuthFailure" && errors.Is(check(), resource.ErrGone) {
 		return resource.ErrGone

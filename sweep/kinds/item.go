@@ -199,11 +199,3 @@ func unlessGone(err error) error {
 	}
 	return err
 }
-
-// ifOffered treats an EC2 feature that the region lacks as an empty listing.
-func ifOffered(items []*item, err error) ([]*item, error) {
-	if code := cloud.Code(err); code == "InvalidAction" || code == "UnsupportedOperation" {
-		return nil, nil
-	}
-	return items, err
-}

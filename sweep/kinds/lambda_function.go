@@ -25,7 +25,7 @@ func init() {
 		stackTypes: []string{"AWS::Lambda::Function"},
 		clears:     []string{"lambda", "list-versions-by-function", "--function-name"},
 		holds:      network,
-		reads:      []string{"lambda:ListFunctions"},
+		reads:      []string{"lambda:ListFunctions", "lambda:GetCapacityProvider"},
 		list:       listFunctions,
 		// GetFunction has a bucket of its own, several times that of ListTags, but gives tags only to those who may list them.
 		tags: lookup{actions: []string{"lambda:GetFunction", "lambda:ListTags"}, read: single(readFunctionTags)},
@@ -46,8 +46,8 @@ func functionMark(subnet string, groups []string) mark {
 const lambdaTime = "2006-01-02T15:04:05.999-0700"
 
 func listFunctions(ctx context.Context, r *Region, _ selection) ([]*item, error) {
-	api, byName := lambda.NewFromConfig(r.Config), map[string]*item{}
-	return collect(
+	api, byName, byProvider := lambda.NewFromConfig(r.Config), map[string]*item{}, map[string][]*item{}
+	items, err := collect(
 		func(token *string) (*lambda.ListFunctionsOutput, error) {
 			return api.ListFunctions(ctx, &lambda.ListFunctionsInput{FunctionVersion: types.FunctionVersionAll, Marker: token})
 		},
@@ -55,15 +55,33 @@ func listFunctions(ctx context.Context, r *Region, _ selection) ([]*item, error)
 			return out.Functions, out.NextMarker
 		},
 		func(version types.FunctionConfiguration) *item {
-			if it := byName[aws.ToString(version.FunctionName)]; it != nil {
-				addFunctionVersion(it, version)
-				return nil
+			it, known := byName[aws.ToString(version.FunctionName)]
+			if !known {
+				it = newItem(function, version.FunctionName, nil)
+				it.Name, it.Loses, byName[it.ID] = it.ID, "its code, versions and aliases", it
 			}
-			it := newItem(function, version.FunctionName, nil)
-			it.Name, it.Loses, byName[it.ID] = it.ID, "its code, versions and aliases", it
 			addFunctionVersion(it, version)
-			return it
+			if managed := lo.FromPtr(version.CapacityProviderConfig).LambdaManagedInstancesCapacityProviderConfig; managed != nil {
+				provider := aws.ToString(managed.CapacityProviderArn)
+				byProvider[provider] = append(byProvider[provider], it)
+			}
+			return lo.Ternary(known, nil, it)
 		})
+	if err != nil {
+		return nil, err
+	}
+	// A function on managed instances has its network from their provider.
+	for provider, users := range byProvider {
+		out, err := api.GetCapacityProvider(ctx, &lambda.GetCapacityProviderInput{CapacityProviderName: &provider})
+		if unlessGone(err) != nil {
+			return nil, err
+		}
+		placed := lo.FromPtr(lo.FromPtr(lo.FromPtr(out).CapacityProvider).VpcConfig)
+		for _, it := range users {
+			it.useNetwork(placed.SubnetIds, placed.SecurityGroupIds)
+		}
+	}
+	return items, nil
 }
 
 func addFunctionVersion(it *item, version types.FunctionConfiguration) {

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"context"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -61,23 +62,40 @@ func listLaunchTemplates(ctx context.Context, r *Region, _ selection) ([]*item, 
 		},
 		func(version types.LaunchTemplateVersion) *item {
 			if it := byID[aws.ToString(version.LaunchTemplateId)]; it != nil {
-				addTemplateVersion(it, lo.FromPtr(version.LaunchTemplateData))
+				data := lo.FromPtr(version.LaunchTemplateData)
+				it.useTemplateData(data)
+				it.Elsewhere = it.Elsewhere || len(data.SecurityGroupIds)+len(data.SecurityGroups)+len(data.NetworkInterfaces) == 0
 			}
 			return nil
 		})
 	return items, err
 }
 
-func addTemplateVersion(it *item, data types.ResponseLaunchTemplateData) {
+// pinnedVersion is a version that something launches by its number, and that may be neither the default nor the latest.
+type pinnedVersion struct{ id, version string }
+
+func usePinnedVersions(ctx context.Context, r *Region, users map[pinnedVersion][]*item) error {
+	var mu sync.Mutex
+	return each(ctx, lo.Keys(users), func(ctx context.Context, pinned pinnedVersion) error {
+		out, err := r.ec2.DescribeLaunchTemplateVersions(ctx, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &pinned.id, Versions: []string{pinned.version}})
+		mu.Lock()
+		defer mu.Unlock()
+		for _, version := range lo.FromPtr(out).LaunchTemplateVersions {
+			for _, it := range users[pinned] {
+				it.useTemplateData(lo.FromPtr(version.LaunchTemplateData))
+			}
+		}
+		return unlessGone(err)
+	})
+}
+
+func (it *item) useTemplateData(data types.ResponseLaunchTemplateData) {
 	it.use(resource.Group, data.SecurityGroupIds...)
 	for _, eni := range data.NetworkInterfaces {
 		it.useNetwork([]string{aws.ToString(eni.SubnetId)}, eni.Groups)
 		it.use(resource.Interface, aws.ToString(eni.NetworkInterfaceId))
 	}
 	it.useGroupsNamed(data.SecurityGroups)
-	if len(data.SecurityGroupIds)+len(data.SecurityGroups)+len(data.NetworkInterfaces) == 0 {
-		it.Elsewhere = true
-	}
 }
 
 // useGroupsNamed uses groups given by ID or by name. A name means a group of the default VPC.

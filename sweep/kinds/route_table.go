@@ -63,6 +63,9 @@ func (r *Region) routeTableItem(table types.RouteTable) *item {
 		}
 		tie := resource.Tie{Op: resource.Disassociate, ID: aws.ToString(association.RouteTableAssociationId)}
 		switch gateway := aws.ToString(association.GatewayId); {
+		case strings.HasPrefix(gateway, "nat-"):
+			// A regional NAT gateway's own table, whose association ends with it.
+			continue
 		case gateway != "":
 			tie.To = resource.Ref{Kind: lo.Ternary(strings.HasPrefix(gateway, "vgw-"), vpnGateway, internetGateway), ID: gateway}
 			it.use(tie.To.Kind, gateway)

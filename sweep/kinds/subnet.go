@@ -39,6 +39,9 @@ func listSubnets(ctx context.Context, r *Region, _ selection) ([]*item, error) {
 			if aws.ToBool(subnet.DefaultForAz) {
 				it.protect("is a default subnet")
 			}
+			if subnet.Type != nil && *subnet.Type != "" {
+				it.guard("is managed by %s", *subnet.Type)
+			}
 			return it
 		})
 }

@@ -66,12 +66,12 @@ func (n *node) hasClock() bool {
 }
 
 func (n *node) dated() bool {
-	return (n.role == resource.Owner || n.role == resource.Template) && !n.Created.IsZero()
+	return n.isOwnerOrTemplate() && !n.Created.IsZero()
 }
 
 // holdYoung keeps what is under its min_age, and gives each node the latest date among all that keep it.
 func (g *graph) holdYoung(ledger resource.Ledger) {
-	if g.Aged || !g.Named.IsEmpty() {
+	if g.Again || !g.Named.IsEmpty() {
 		return
 	}
 	type youth struct {

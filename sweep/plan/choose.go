@@ -38,7 +38,7 @@ func (g *graph) choose() {
 		if n.role == resource.Link && len(n.vpcs) > 1 && lo.EveryBy(n.vpcs, isCandidate) {
 			g.nominate(n, n.vpcs[0])
 		}
-		if g.Named.WithOwners && (n.role == resource.Owner || n.role == resource.Template) {
+		if g.Named.WithOwners && n.isOwnerOrTemplate() {
 			if around := n.doomedSurroundings(); len(around) > 0 {
 				g.nominate(n, around[0])
 			}

@@ -105,7 +105,7 @@ func (p *Plan) Widen(key resource.Key) (Named, bool) {
 		case root.candidate || root.Guard.Why != "" || root.stay.why != "":
 		case root.role == resource.Stack:
 			stacks = append(stacks, root.ID)
-		case (root.role == resource.Owner || root.role == resource.Template) && len(root.doomedSurroundings()) > 0:
+		case root.isOwnerOrTemplate() && len(root.doomedSurroundings()) > 0:
 			wider.WithOwners = true
 		case root.role >= resource.Link || root.Kind == resource.Interface:
 			ids = append(ids, g.word(root))

@@ -57,6 +57,10 @@ func (n *node) stack() *node {
 	return root
 }
 
+func (n *node) isOwnerOrTemplate() bool {
+	return n.role == resource.Owner || n.role == resource.Template
+}
+
 // standsAlone reports whether n is a matched ENI, which is judged on its own in any VPC.
 func (n *node) standsAlone() bool { return n.Kind == resource.Interface && n.matched() }
 

@@ -44,7 +44,7 @@ func Needs(in Input) resource.Query {
 		if n.Untagged && g.tagsMatter(n, sought[n.Kind]) {
 			q.Tags = append(q.Tags, n.Resource)
 		}
-		if n.Unread && n.candidate {
+		if n.Unread && n.candidate && (!g.Again || g.Consent[n.Key]) {
 			q.Details = append(q.Details, n.Resource)
 		}
 	}
@@ -85,7 +85,7 @@ func (g *graph) kindNeeds(kind resource.Kind) []resource.Kind {
 
 // tagsMatter reports whether n's tags could make it match, or protect it or a candidate that it uses.
 func (g *graph) tagsMatter(n *node, sought bool) bool {
-	if g.Aged {
+	if g.Again {
 		return g.Consent[n.Key]
 	}
 	return n.candidate || sought && g.Named.IsEmpty() || g.Rules.HasProtect() && slices.ContainsFunc(n.uses, isCandidate)

@@ -26,8 +26,8 @@ type Input struct {
 	Now    time.Time
 	// Consent, unless nil, is all that may be deleted.
 	Consent Consent
-	// Aged says that whatever has consent was already found old enough.
-	Aged bool
+	// Again marks a second look, at only what has consent and was already found old enough.
+	Again bool
 }
 
 // Consent is a set of resources that were shown as going.
@@ -66,9 +66,8 @@ type Step struct {
 	resource.Change
 	// After indexes the earlier steps that must succeed first.
 	After []int
-	// Site is the VPC, stack or lone resource whose first write needs a fresh reading.
-	Site resource.Ref
-	Rule string
+	Site  Site
+	Rule  string
 	// With is what AWS deletes along with the resource.
 	With []*resource.Resource
 	// LookAgain steps end a round: what follows them is decided anew from a fresh reading.
@@ -79,6 +78,12 @@ type Step struct {
 	Verify    []*resource.Resource
 }
 
+// Site is a lone resource, or one stage of the work on a VPC or stack. Its first write needs a fresh reading.
+type Site struct {
+	whole resource.Ref
+	stage stage
+}
+
 // Unit is a set of resources that go together, and depend on no others that go.
 type Unit struct {
 	// Decisions are in order of deletion.
@@ -86,6 +91,8 @@ type Unit struct {
 	Steps     []Step
 	// VPCs are all those that the unit touches.
 	VPCs []string
+	// Lookups counts its resources that take calls of their own to read.
+	Lookups int
 }
 
 // Freed is an address that stays allocated although the ENI that it is bound to goes.
@@ -122,8 +129,10 @@ func Build(in Input) *Plan {
 	g.holdUnconsented()
 
 	p := &Plan{Units: g.units(), Ledger: ledger, Intents: g.intents(), Matches: g.matches, graph: g}
+	isKept := func(n *node) bool { return n.stay != nil && n.matched() }
+	p.Kept = make([]Decision, 0, lo.CountBy(g.nodes, isKept))
 	for _, n := range g.nodes {
-		if n.stay != nil && n.matched() {
+		if isKept(n) {
 			p.Kept = append(p.Kept, g.decision(n))
 		}
 		if n.Kind != resource.Interface || !n.goes() {
@@ -179,17 +188,6 @@ func (p *Plan) Revisit(earlier Decision) Decision {
 		d.Outcome, d.Reason = resource.Deleted, "it went by itself"
 	}
 	return d
-}
-
-// Consent returns everything that the plan deletes.
-func (p *Plan) Consent() Consent {
-	consent := Consent{}
-	for _, unit := range p.Units {
-		for _, d := range unit.Decisions {
-			consent[d.Resource.Key] = true
-		}
-	}
-	return consent
 }
 
 // Size is what max_deletes limits: all that goes, but for ENIs and a VPC's own defaults.

@@ -109,7 +109,7 @@ func (b *builder) add(n *node, op resource.Op, ties ...resource.Tie) *step {
 	s := &step{node: n, stage: dismantling}
 	s.Op, s.Ties = op, ties
 	if op != resource.Join {
-		s.Resource, s.Rule, s.Site = n.Resource, n.rule(), n.site()
+		s.Resource, s.Rule, s.Site.whole = n.Resource, n.rule(), n.site()
 	}
 	b.steps = append(b.steps, s)
 	return s
@@ -117,10 +117,13 @@ func (b *builder) add(n *node, op resource.Op, ties ...resource.Tie) *step {
 
 // site is the whole that n is deleted as a part of.
 func (n *node) site() resource.Ref {
-	if n.cause == nil {
-		return n.Ref
+	switch {
+	case n.cause != nil:
+		return n.cause.site()
+	case n.isOwnerOrTemplate() && len(n.vpcs) == 1 && n.vpcs[0].candidate:
+		return n.vpcs[0].site()
 	}
-	return n.cause.site()
+	return n.Ref
 }
 
 // addSteps sets n.last, and returns the steps that must wait for n.before().
@@ -175,46 +178,6 @@ func (n *node) load() []*node {
 	return load
 }
 
-// orderGroups deletes each group before those that its rules name. It revokes only the
-// references where that cannot be done: those that close a cycle, or come from a group that AWS deletes.
-func (b *builder) orderGroups() {
-	const open, closed = 1, 2
-	state := map[*node]int{}
-	var visit func(*node)
-	visit = func(n *node) {
-		state[n] = open
-		revokes := map[resource.Op]*step{}
-		for _, tie := range n.References {
-			for _, named := range b.byRef[tie.To] {
-				// EC2 ignores references to oneself and across VPCs.
-				if named == n || !named.goes() || named.builtIn() || named.VPC != n.VPC {
-					continue
-				}
-				if state[named] != open && !n.builtIn() && (n.stack() == nil || named.stack() != nil) {
-					named.last.after = append(named.last.after, n.last)
-					if state[named] != closed {
-						visit(named)
-					}
-					continue
-				}
-				if revokes[tie.Op] == nil {
-					revokes[tie.Op] = b.add(n, tie.Op)
-					n.last.after = append(n.last.after, revokes[tie.Op])
-				}
-				revoke := revokes[tie.Op]
-				revoke.Ties = append(revoke.Ties, tie)
-				named.last.after = append(named.last.after, revoke)
-			}
-		}
-		state[n] = closed
-	}
-	for _, n := range b.members {
-		if len(n.References) > 0 && state[n] == 0 {
-			visit(n)
-		}
-	}
-}
-
 // sorted returns the steps with each after its prerequisites.
 func (b *builder) sorted() []*step {
 	sorted := make([]*step, 0, len(b.steps))
@@ -245,7 +208,7 @@ func (b *builder) finish() Unit {
 	b.markDraining(sorted)
 	var unit Unit
 	for i, s := range sorted {
-		s.index = i
+		s.index, s.Site.stage = i, s.stage
 		for _, earlier := range s.after {
 			s.After = append(s.After, earlier.index)
 		}
@@ -259,6 +222,9 @@ func (b *builder) finish() Unit {
 		}
 	}
 	for _, n := range b.members {
+		if n.role >= resource.Owner {
+			unit.Lookups++
+		}
 		if n.Kind == resource.VPC {
 			unit.VPCs = append(unit.VPCs, n.ID)
 		}

@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"gonum.org/v1/gonum/graph/simple"
+	"gonum.org/v1/gonum/graph/topo"
+
+	"sweeper/sweep/resource"
+)
+
+// smallKnot is the most groups in a cycle that are still deleted one after another.
+// In a larger one every reference is revoked, so that the groups can go side by side.
+const smallKnot = 4
+
+// reference is a rule that keeps EC2 from deleting the group that it names.
+type reference struct {
+	resource.Tie
+	named *node
+}
+
+// references leaves out what EC2 ignores: those to the group itself, and across VPCs.
+func (b *builder) references(n *node) []reference {
+	var found []reference
+	for _, tie := range n.References {
+		for _, named := range b.byRef[tie.To] {
+			if named != n && named.goes() && !named.builtIn() && named.VPC == n.VPC {
+				found = append(found, reference{tie, named})
+			}
+		}
+	}
+	return found
+}
+
+// orderGroups deletes each group before those that its rules name. It revokes only the
+// references where that cannot be done: those on a cycle, or from a group that AWS deletes.
+func (b *builder) orderGroups() {
+	var groups []*node
+	for _, n := range b.members {
+		if len(n.References) > 0 {
+			groups = append(groups, n)
+		}
+	}
+	const open, closed = 1, 2
+	state, knots := map[*node]int{}, b.largeKnots(groups)
+	var visit func(*node)
+	visit = func(n *node) {
+		state[n] = open
+		revokes := map[resource.Op]*step{}
+		for _, ref := range b.references(n) {
+			named := ref.named
+			onCycle := state[named] == open || knots[n] != 0 && knots[n] == knots[named]
+			if !onCycle && !n.builtIn() && (n.stack() == nil || named.stack() != nil) {
+				named.last.after = append(named.last.after, n.last)
+				if state[named] != closed {
+					visit(named)
+				}
+				continue
+			}
+			if revokes[ref.Op] == nil {
+				revokes[ref.Op] = b.add(n, ref.Op)
+				n.last.after = append(n.last.after, revokes[ref.Op])
+			}
+			revoke := revokes[ref.Op]
+			revoke.Ties = append(revoke.Ties, ref.Tie)
+			named.last.after = append(named.last.after, revoke)
+		}
+		state[n] = closed
+	}
+	for _, n := range groups {
+		if state[n] == 0 {
+			visit(n)
+		}
+	}
+}
+
+// largeKnots numbers, from 1, each large set of groups that all reach each other.
+func (b *builder) largeKnots(groups []*node) map[*node]int {
+	if len(groups) <= smallKnot {
+		return nil
+	}
+	ids, names := make(map[*node]simple.Node, len(groups)), simple.NewDirectedGraph()
+	for i, n := range groups {
+		ids[n] = simple.Node(i)
+	}
+	for _, n := range groups {
+		for _, ref := range b.references(n) {
+			if to, refers := ids[ref.named]; refers {
+				names.SetEdge(simple.Edge{F: ids[n], T: to})
+			}
+		}
+	}
+	knots := map[*node]int{}
+	for i, knot := range topo.TarjanSCC(names) {
+		for _, member := range knot {
+			if len(knot) > smallKnot {
+				knots[groups[member.ID()]] = i + 1
+			}
+		}
+	}
+	return knots
+}
