@@ -9,21 +9,21 @@ groups:
         annotations:
           summary: Sweeper does not answer. See `systemctl status sweeper`.
 
-      # Three hours leave room for a run that waits for draining ENIs.
       - alert: SweeperOverdue
-        expr: time() - (sweeper_next_run_timestamp_seconds > 0) > 3 * 3600
-        for: 15m
+        expr: time() > (sweeper_next_run_timestamp_seconds > 0)
+        for: 30m
         labels: {severity: warning}
         annotations:
-          summary: A scheduled run is over three hours late. See `journalctl -u sweeper`.
+          summary: A scheduled run has not started. See `journalctl -u sweeper`.
 
-      # Over a day, so that one bad night of a daily schedule is left to the next.
-      - alert: SweeperKeepsFailing
-        expr: sweeper_last_run_timestamp_seconds - sweeper_last_success_timestamp_seconds > 60
+      # For a schedule that runs at least daily. It fires after two bad nights, or after the first on a
+      # new host, where the timestamp is 0.
+      - alert: SweeperNotSucceeding
+        expr: time() - sweeper_last_success_timestamp_seconds > 26 * 3600
         for: 26h
         labels: {severity: warning}
         annotations:
-          summary: No run has succeeded for over a day. See `journalctl -u sweeper`.
+          summary: No scheduled run has succeeded for over a day. See `journalctl -u sweeper`.
 
       - alert: SweeperCannotScan
         expr: sweeper_errors > 0

@@ -23,32 +23,28 @@ tests:
   - name: a run that never comes
     interval: 5m
     input_series:
-      - {series: 'sweeper_next_run_timestamp_seconds{instance="stuck"}', values: 3600+0x60}
-      - {series: 'sweeper_next_run_timestamp_seconds{instance="starting"}', values: 0+0x60}
+      - {series: 'sweeper_next_run_timestamp_seconds{instance="stuck"}', values: 3600+0x30}
+      - {series: 'sweeper_next_run_timestamp_seconds{instance="starting"}', values: 0+0x30}
     alert_rule_test:
-      - {alertname: SweeperOverdue, eval_time: 4h}
+      - {alertname: SweeperOverdue, eval_time: 80m}
       - alertname: SweeperOverdue
-        eval_time: 5h
+        eval_time: 2h
         exp_alerts:
           - exp_labels: {severity: warning, instance: stuck}
-            exp_annotations: {summary: A scheduled run is over three hours late. See `journalctl -u sweeper`.}
+            exp_annotations: {summary: A scheduled run has not started. See `journalctl -u sweeper`.}
 
-  - name: runs that fail
+  - name: nights that fail
     interval: 5m
     input_series:
-      - {series: 'sweeper_last_run_timestamp_seconds{instance="never-succeeded"}', values: 1000+0x330}
-      - {series: 'sweeper_last_success_timestamp_seconds{instance="never-succeeded"}', values: 0+0x330}
-      - {series: 'sweeper_last_run_timestamp_seconds{instance="recovered"}', values: 1000+0x288 87400+0x41}
-      - {series: 'sweeper_last_success_timestamp_seconds{instance="recovered"}', values: 0+0x288 87400+0x41}
-      - {series: 'sweeper_last_run_timestamp_seconds{instance="not-yet-run"}', values: 0+0x330}
-      - {series: 'sweeper_last_success_timestamp_seconds{instance="not-yet-run"}', values: 0+0x330}
+      - {series: 'sweeper_last_success_timestamp_seconds{instance="failing"}', values: 0+0x640}
+      - {series: 'sweeper_last_success_timestamp_seconds{instance="one-bad-night"}', values: 1+0x576 172800+0x63}
     alert_rule_test:
-      - {alertname: SweeperKeepsFailing, eval_time: 25h}
-      - alertname: SweeperKeepsFailing
-        eval_time: 27h
+      - {alertname: SweeperNotSucceeding, eval_time: 47h}
+      - alertname: SweeperNotSucceeding
+        eval_time: 53h
         exp_alerts:
-          - exp_labels: {severity: warning, instance: never-succeeded}
-            exp_annotations: {summary: No run has succeeded for over a day. See `journalctl -u sweeper`.}
+          - exp_labels: {severity: warning, instance: failing}
+            exp_annotations: {summary: No scheduled run has succeeded for over a day. See `journalctl -u sweeper`.}
 
   - name: errors that last
     interval: 5m

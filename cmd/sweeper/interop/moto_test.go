@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -59,8 +60,12 @@ func answerMissingReads(moto http.Handler) http.HandlerFunc {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
 		form, _ := url.ParseQuery(string(body)) // Other protocols have no form, and so no Action.
+		if form.Get("Action") == "DescribeVpcEndpoints" && form.Get("Filter.1.Name") == "vpc-endpoint-id" {
+			// moto lacks this filter, and an empty answer would claim that the endpoints are gone.
+			body = []byte(strings.NewReplacer("Filter.1.Name=vpc-endpoint-id&", "", "Filter.1.Value.", "VpcEndpointId.").Replace(form.Encode()))
+		}
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 
 		switch protocol := r.Header.Get("Smithy-Protocol"); {
 		case slices.Contains(missingQueryReads, form.Get("Action")):

@@ -144,7 +144,8 @@ func (n *network) addRouteTable(ctx context.Context, gateway *string) *string {
 
 func (n *network) addGatewayEndpoint(ctx context.Context, table *string) {
 	id := call(ctx, n, n.api.CreateVpcEndpoint, &ec2.CreateVpcEndpointInput{
-		VpcId: n.vpc, ServiceName: n.service("s3"), RouteTableIds: []string{*table}, TagSpecifications: nameTag(types.ResourceTypeVpcEndpoint, n.name),
+		VpcId: n.vpc, ServiceName: n.service("s3"), VpcEndpointType: types.VpcEndpointTypeGateway,
+		RouteTableIds: []string{*table}, TagSpecifications: nameTag(types.ResourceTypeVpcEndpoint, n.name),
 	}).VpcEndpoint.VpcEndpointId
 	created(n, id, n.api.DeleteVpcEndpoints, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{*id}})
 }

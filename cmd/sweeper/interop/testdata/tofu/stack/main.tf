@@ -132,9 +132,9 @@ output "app_group" {
 
 output "ids" {
   value = concat(aws_subnet.private[*].id, [
-    aws_vpc.this.id, aws_subnet.public.id, aws_internet_gateway.this.id, aws_eip.nat.id, aws_nat_gateway.this.id,
+    aws_vpc.this.id, aws_subnet.public.id, aws_internet_gateway.this.id, aws_nat_gateway.this.id,
     aws_route_table.public.id, aws_route_table.private.id, aws_network_acl.private.id, aws_vpc_endpoint.s3.id,
     aws_security_group.app.id, aws_security_group.database.id, aws_network_interface.spare.id,
-    aws_db_subnet_group.this.name, aws_launch_template.app.name,
+    aws_db_subnet_group.this.name, aws_launch_template.app.id,
   ])
 }
