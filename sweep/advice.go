@@ -15,7 +15,7 @@ const maxRemedies = 20
 type Remedy struct {
 	// Command shows its plan and asks before it deletes.
 	Command []string
-	// Owners are the live things that it would delete as well.
+	// Owners are the owners, templates, links and stacks that it would delete as well.
 	Owners []resource.Ref
 }
 
@@ -65,7 +65,7 @@ func (v *visitor) remedy(ctx context.Context, named plan.Named, key resource.Key
 		if d, _ := planned.Decision(key); d.Goes() {
 			return &Remedy{
 				Command: slices.Concat([]string{"sweeper", "sweep"}, named.Arguments(), []string{"--account", v.out.Account, "--region", v.out.Region}, v.Flags),
-				Owners:  liveThings(in.Catalog, planned),
+				Owners:  liveThings(in.Catalog, planned, key),
 			}
 		}
 		named, widened = planned.Widen(key)
@@ -73,11 +73,11 @@ func (v *visitor) remedy(ctx context.Context, named plan.Named, key resource.Key
 	return nil
 }
 
-func liveThings(catalog resource.Catalog, planned *plan.Plan) []resource.Ref {
+func liveThings(catalog resource.Catalog, planned *plan.Plan, asked resource.Key) []resource.Ref {
 	var live []resource.Ref
 	for _, unit := range planned.Units {
 		for _, d := range unit.Decisions {
-			if role := catalog[d.Resource.Kind].Role; role >= resource.Link && role != resource.Stack {
+			if catalog[d.Resource.Kind].Role >= resource.Link && d.Resource.Key != asked && d.Resource.GoesWith.IsZero() {
 				live = append(live, d.Resource.Ref)
 			}
 		}

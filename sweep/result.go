@@ -60,10 +60,12 @@ type Row struct {
 	Name, Description string
 	// VPC is the VPC that it is or is in, if any.
 	VPC, VPCName string
-	Rule         string
-	Outcome      resource.Outcome
-	Reason       string
-	Blockers     []resource.Ref
+	// Stack names the failed stack that it is, or goes on account of.
+	Stack    string
+	Rule     string
+	Outcome  resource.Outcome
+	Reason   string
+	Blockers []resource.Ref
 	// Matched tells a resource that was asked for from one that goes with such a resource.
 	Matched bool
 	// BuiltIn marks a VPC's default group, default ACL and main route table.
@@ -87,7 +89,7 @@ func (r *Region) fill(planned *plan.Plan, going []plan.Decision, ledger resource
 		for _, d := range decisions {
 			row := Row{
 				Key: d.Resource.Key, Name: d.Resource.DisplayName(), Description: d.Resource.Description,
-				Rule: d.Rule, Outcome: d.Outcome, Reason: d.Reason, Blockers: d.Blockers, Matched: d.Matched,
+				Stack: d.Stack, Rule: d.Rule, Outcome: d.Outcome, Reason: d.Reason, Blockers: d.Blockers, Matched: d.Matched,
 				BuiltIn: d.Resource.BuiltIn(), Eligible: d.Eligible,
 				BlockedSince: ledger[d.Resource.Key].BlockedSince, Remedy: r.remedies[d.Resource.Key],
 			}

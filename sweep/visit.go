@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sweeper/sweep/apply"
@@ -32,9 +34,17 @@ type visitor struct {
 // visit starts with a scan slot, and gives it back once the region is planned.
 func (p *pass) visit(ctx context.Context, account *cloud.Account, out *Region) {
 	v := &visitor{pass: p, out: out, cloud: kinds.NewRegion(account, out.Region, p.Config.SkipServices)}
+	release := sync.OnceFunc(func() { p.slots.Release(1) })
+	defer func() {
+		// One region's odd reply must not end the work in all the others, or the daemon.
+		if cause := recover(); cause != nil {
+			release()
+			p.fail(out.Target, fmt.Errorf("internal error, please report it: %v: %s", cause, debug.Stack()))
+		}
+	}()
 	p.progress().Scanning(out.Target)
 	reading, sound := v.read(ctx)
-	p.slots.Release(1)
+	release()
 	if reading.Plan == nil {
 		return
 	}

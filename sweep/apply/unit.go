@@ -228,7 +228,7 @@ func (u *unit) report(result *Result) {
 		} else if u.held[first.Resource.Key] {
 			result.Held = append(result.Held, first.Resource.Key)
 		}
-		d.VPC, d.Matched, d.Carried = first.VPC, first.Matched, first.Carried
+		d.VPC, d.Stack, d.Matched = first.VPC, first.Stack, first.Matched
 		result.Decisions = append(result.Decisions, d)
 	}
 }

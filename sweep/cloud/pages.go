@@ -8,7 +8,8 @@ import (
 
 const maxPages = 10_000
 
-var errEndlessPages = errors.New("the listing repeats a page or never ends, so it cannot be trusted; try again later")
+// ErrEndlessPages is the error of a listing whose tokens go round.
+var ErrEndlessPages = errors.New("the listing repeats a page or never ends, so it cannot be trusted; try again later")
 
 // Pages calls fetch until it returns no token. The SDK's paginators either loop
 // forever on a token that repeats, or stop as if the listing were complete.
@@ -21,7 +22,7 @@ func Pages(fetch func(token *string) (next *string, err error)) error {
 			return err
 		}
 		if seen[*next] || len(seen) == maxPages {
-			return errEndlessPages
+			return ErrEndlessPages
 		}
 		seen[*next], token = true, next
 	}

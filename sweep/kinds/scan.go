@@ -3,6 +3,8 @@ package kinds
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -81,6 +83,9 @@ func (s *Scan) expectRelease(it *item) {
 }
 
 func (s *Scan) fail(kind resource.Kind, err error) {
+	if errors.Is(err, cloud.ErrEndlessPages) {
+		err = fmt.Errorf("%s failed: %w", registry[kind].reads[0], err)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.gaps[kind] = cloud.Plain(err)

@@ -37,12 +37,12 @@ type Consent map[resource.Key]bool
 type Decision struct {
 	Resource *resource.Resource
 	// VPC is the VPC that it is or is in, if any.
-	VPC  *resource.Resource
-	Rule string
+	VPC *resource.Resource
+	// Stack names the failed stack that it is, or goes on account of.
+	Stack string
+	Rule  string
 	// Matched tells a resource that was asked for from one that goes with such a resource.
 	Matched bool
-	// Carried resources are deleted by AWS, along with their VPC, instance or stack.
-	Carried bool
 	Outcome resource.Outcome
 	Reason  string
 	// Why is set on what goes, and says why it does. It is the Reason unless the resource must wait.

@@ -20,13 +20,17 @@ const (
 	Unused   = "nothing that stays uses it"
 	Asked    = "it is matched itself"
 	GoesWith = "it goes with "
+	InTheWay = "it is in the way of "
 )
 
 // Span writes a duration as a config file would.
 func Span(d time.Duration) string { return str2duration.String(d) }
 
 func (g *graph) decision(n *node) Decision {
-	d := Decision{Resource: n.Resource, Rule: n.rule(), Matched: n.matched(), Carried: n.carrier != nil}
+	d := Decision{Resource: n.Resource, Rule: n.rule(), Matched: n.matched()}
+	if whole := n.site(); g.Catalog[whole.Kind].Role == resource.Stack {
+		d.Stack = whole.ID
+	}
 	if n.Kind == resource.VPC {
 		d.VPC = n.Resource
 	} else if len(n.vpcs) > 0 {
@@ -77,7 +81,7 @@ func (g *graph) whyGoes(n *node) string {
 	case n.carrier != nil:
 		why = GoesWith + g.name(n.carrier)
 	case !n.matched() && n.cause.stack() != nil && n.cause.Kind != resource.VPC:
-		why = "it is in the way of " + g.name(n.cause.stack())
+		why = InTheWay + g.name(n.cause.stack())
 	case !n.matched():
 		why = GoesWith + g.name(n.cause)
 	case !g.Ledger[n.Key].Intent.IsZero() && n.VPC == "":

@@ -23,7 +23,11 @@ func Explanation(w io.Writer, result *sweep.Result, options Options) error {
 		p.heading(region, true)
 		for _, explained := range region.Explanations {
 			p.println()
-			p.obstacle(explained.Obstacle, "", "", 1)
+			tree := explained.Obstacle
+			if !tree.Goes() && !p.Verbose {
+				tree = towardCauses(tree)
+			}
+			p.obstacle(tree, "", "", 1)
 			p.println()
 			p.advice(region, explained)
 		}
@@ -33,6 +37,15 @@ func Explanation(w io.Writer, result *sweep.Result, options Options) error {
 	}
 	p.faults(result)
 	return p.out.Flush()
+}
+
+// towardCauses drops the branches that stay only because of what the others show.
+func towardCauses(o plan.Obstacle) plan.Obstacle {
+	o.Obstacles = lo.FilterMap(o.Obstacles, func(beneath plan.Obstacle, _ int) (plan.Obstacle, bool) {
+		beneath = towardCauses(beneath)
+		return beneath, beneath.Cause || beneath.Clears > 0 || len(beneath.Obstacles) > 0
+	})
+	return o
 }
 
 // standing is a word for what an obstacle means to the reader.

@@ -14,7 +14,7 @@ import (
 	"sweeper/sweep/resource"
 )
 
-// section is what a report says about one VPC, or about a region's resources in none.
+// section is what a report says about one VPC or failed stack, or about a region's other resources.
 type section struct {
 	title string
 	lines []line
@@ -33,8 +33,12 @@ const linesPerKind = 8
 
 // layout turns a region's rows into sections: first those where something goes.
 type layout struct {
-	verbose bool
-	now     time.Time
+	verbose, named bool
+	now            time.Time
+}
+
+func newLayout(result *sweep.Result, options Options) layout {
+	return layout{verbose: options.Verbose, named: !result.Named.IsEmpty(), now: result.Finished}
 }
 
 func (l layout) sections(region *sweep.Region) []section {
@@ -44,10 +48,16 @@ func (l layout) sections(region *sweep.Region) []section {
 			rows = append(rows, row)
 		}
 	}
-	return lo.Map(lo.PartitionBy(rows, func(row *sweep.Row) string { return row.VPC }), func(rows []*sweep.Row, _ int) section {
-		title := cmp.Or(strings.TrimSpace(rows[0].VPC+"  "+rows[0].VPCName), "in no VPC")
-		return section{title: title, lines: l.lines(rows)}
+	return lo.Map(lo.PartitionBy(rows, title), func(rows []*sweep.Row, _ int) section {
+		return section{title: title(rows[0]), lines: l.lines(rows)}
 	})
+}
+
+func title(row *sweep.Row) string {
+	if row.Stack != "" {
+		return "stack " + row.Stack
+	}
+	return cmp.Or(strings.TrimSpace(row.VPC+"  "+row.VPCName), "in no VPC")
 }
 
 func (l layout) lines(rows []*sweep.Row) []line {
@@ -86,7 +96,7 @@ func (l layout) line(alike []*sweep.Row) line {
 	switch {
 	case len(alike) > 1:
 		out.what, out.who = Plural(first.Kind, len(alike)), fmt.Sprintf("%s and %d more", first.ID, len(alike)-1)
-	case first.Kind != resource.VPC && first.Name != "":
+	case first.Name != "" && (first.Kind != resource.VPC || first.Stack != ""):
 		out.who += "  " + first.Name
 	case l.verbose && first.Description != "":
 		out.who += "  " + first.Description
@@ -110,14 +120,17 @@ func (l layout) why(row *sweep.Row) string {
 	}
 	why := row.Reason
 	if !l.verbose {
-		for _, obvious := range []string{plan.Unused, plan.Asked, plan.GoesWith + row.VPC} {
+		if row.Stack != "" && why == plan.GoesWith+title(row) {
+			return "by CloudFormation"
+		}
+		for _, obvious := range []string{plan.Unused, plan.Asked, plan.GoesWith + row.VPC, plan.InTheWay + title(row)} {
 			if rest, found := strings.CutPrefix(why, obvious); found && (rest == "" || rest[0] == ';') {
 				why = strings.TrimPrefix(rest, "; ")
 			}
 		}
 	}
-	if row.Matched && row.Rule != row.ID {
-		why = strings.TrimSuffix(lo.Ternary(strings.HasPrefix(row.Rule, "--"), "", "rule ")+row.Rule+"; "+why, "; ")
+	if row.Matched && !l.named {
+		why = strings.TrimSuffix("rule "+row.Rule+"; "+why, "; ")
 	}
 	return why
 }

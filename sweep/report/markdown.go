@@ -39,7 +39,7 @@ func Markdown(w io.Writer, result *sweep.Result, options Options) error {
 	for _, note := range append(Faults(result.Warnings), notes(result, options)...) {
 		fmt.Fprintf(&out, "- %s\n", code(note))
 	}
-	l, omitted := layout{options.Verbose, result.Finished}, 0
+	l, omitted := newLayout(result, options), 0
 	for _, region := range result.Regions {
 		switch table := markdownRegion(region, l.sections(region)); {
 		case out.Len()+len(table) > markdownBudget:
@@ -60,16 +60,16 @@ func markdownRegion(region *sweep.Region, sections []section) string {
 		return ""
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n### %s\n\n| VPC | Outcome | What | Which | Why |\n|---|---|---|---|---|\n", code(place(region)))
+	fmt.Fprintf(&out, "\n### %s\n\n| Where | Outcome | What | Which | Why |\n|---|---|---|---|---|\n", code(place(region)))
 	for _, s := range sections {
-		title := cell(s.title)
+		where := cell(s.title)
 		for _, l := range s.lines {
 			why := cell(l.why)
 			if l.remedy != nil {
 				why += "<br>" + cell(remedyIntro(l.remedy)) + "<br>" + cell(Command(l.remedy.Command))
 			}
-			fmt.Fprintf(&out, "| %s | %s | %s | %s | %s |\n", title, l.outcome, cell(l.what), cell(l.who), why)
-			title = ""
+			fmt.Fprintf(&out, "| %s | %s | %s | %s | %s |\n", where, l.outcome, cell(l.what), cell(l.who), why)
+			where = ""
 		}
 	}
 	return out.String()

@@ -16,7 +16,7 @@ const outcomeWidth = len("protected")
 
 // Text writes the report for a terminal: what goes, in order, what stays and why, and one summary.
 func Text(w io.Writer, result *sweep.Result, options Options) error {
-	p, l := newPrinter(w, options), layout{options.Verbose, result.Finished}
+	p, l := newPrinter(w, options), newLayout(result, options)
 	for _, region := range result.Regions {
 		sections := l.sections(region)
 		if len(sections) == 0 && result.Named.IsEmpty() {

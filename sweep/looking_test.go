@@ -1,0 +1,142 @@
+package sweep_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/samber/lo"
+	"github.com/stretchr/testify/require"
+
+	"sweeper/sweep"
+	"sweeper/sweep/resource"
+	"sweeper/sweep/sim"
+)
+
+// drainingNetwork is a leaked network whose Lambda ENI turns available after so long.
+func drainingNetwork(f *fixture, drainsIn time.Duration) (sim.Network, string) {
+	net := f.Network("tf-acc-1")
+	eni := sim.LambdaInterface("gone", net.Subnets[0], net.Groups[0])
+	eni.DrainsIn, eni.Leaks = drainsIn, true
+	return net, f.Add(eni)
+}
+
+func TestDraining(t *testing.T) {
+	scenario(t, "a VPC goes in the same run, and others do not wait for it", func(t *testing.T, f *fixture) {
+		net, _ := drainingNetwork(f, 40*time.Minute)
+		other := f.Network("tf-acc-2")
+		time.AfterFunc(time.Minute, func() { require.True(t, f.Gone(other.VPC)) })
+		f.requireOutcome(f.plan(networkRule), net.VPC, resource.Draining, "Lambda should release it")
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Deleted, "")
+		require.Less(t, len(f.world.Calls()), 500, "polls back off")
+	})
+	scenario(t, "a VPC is whole when the wait runs out", func(t *testing.T, f *fixture) {
+		net, eni := drainingNetwork(f, 2*time.Hour)
+		result := f.sweep(networkRule)
+		f.requireOutcome(result, net.VPC, resource.Draining, eni)
+		require.Empty(t, f.world.Writes())
+		require.False(t, result.Failed())
+	})
+	scenario(t, "an ENI that shows as available is probed until it is released", func(t *testing.T, f *fixture) {
+		net, eni := drainingNetwork(f, 30*time.Minute)
+		sim.Update(f.Region, eni, func(eni *sim.Interface) { eni.ShowsAvailable = true })
+		time.AfterFunc(29*time.Minute, func() { f.requireUntouched(net.Gateway, net.Subnets[1], net.Groups[1]) })
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Deleted, "")
+	})
+	scenario(t, "a function that arrives during the wait keeps its ENI and its VPC", func(t *testing.T, f *fixture) {
+		net, _ := drainingNetwork(f, 10*time.Minute)
+		time.AfterFunc(5*time.Minute, func() {
+			f.Add(sim.Function{Name: "new", In: sim.In(net.Subnets[0], net.Groups[0]), Inactive: true})
+		})
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "Lambda function new")
+		require.Empty(t, f.world.Writes())
+	})
+	scenario(t, "a subnet that appears during the wait was not agreed to", func(t *testing.T, f *fixture) {
+		net, _ := drainingNetwork(f, 10*time.Minute)
+		time.AfterFunc(5*time.Minute, func() { f.Subnet(net.VPC) })
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "was not in the plan")
+		require.Empty(t, f.world.Writes())
+	})
+	scenario(t, "a deleted function's group goes from a shared VPC", func(t *testing.T, f *fixture) {
+		shared := f.Network("shared")
+		group := f.Group(shared.VPC, "tf-acc-group")
+		f.Add(sim.Function{Name: "tf-acc-fn", In: sim.In(shared.Subnets[0], group)})
+		f.requireOutcome(f.sweep(everythingRule), group, resource.Deleted, "")
+		f.requireUntouched(shared.Subnets...)
+	})
+}
+
+func TestLookingAgain(t *testing.T) {
+	scenario(t, "ENIs that are protected while they queue are not aimed at", func(t *testing.T, f *fixture) {
+		subnet := f.Subnet(f.VPC("shared"))
+		enis := lo.Times(300, func(i int) string { return f.Add(sim.Interface{Subnet: subnet}, sim.Named(leakName(i))) })
+		time.AfterFunc(5*time.Second, func() {
+			for _, eni := range enis {
+				f.Set(eni, sim.Tagged("keep", "yes"))
+			}
+		})
+		result := f.sweep(everythingRule)
+		// The bucket allows 100 deletes at once, and 50 more while the first reading is fresh.
+		require.LessOrEqual(t, len(f.world.Writes()), 150)
+		require.Equal(t, len(f.world.Writes()), result.Count(resource.Deleted))
+		require.Equal(t, len(enis)-len(f.world.Writes()), result.Count(resource.Protected))
+	})
+	scenario(t, "a blocker that arrives too late to be seen is named", func(t *testing.T, f *fixture) {
+		net := f.Network("tf-acc-1")
+		var box string
+		f.on("ec2:DeleteSubnet", func() { box = f.Add(sim.Instance{In: sim.In(net.Subnets[0])}) })
+		result := f.sweep(networkRule)
+		f.requireOutcome(result, net.Subnets[0], resource.Failed, box)
+		f.requireOutcome(result, net.VPC, resource.Blocked, box)
+		require.True(t, result.Failed())
+	})
+	scenario(t, "consent does not pass to a namesake", func(t *testing.T, f *fixture) {
+		old := f.Add(sim.Function{Name: "tf-acc-fn"})
+		consent := f.plan(everythingRule).Consent()
+		f.Remove(old)
+		namesake := f.Add(sim.Function{Name: "tf-acc-fn"}, sim.Aged(time.Hour))
+		result := f.engine(everythingRule).Run(t.Context(), sweep.Request{Delete: true, Consent: consent})
+		f.requireOutcome(result, namesake, resource.Blocked, "was not in the plan")
+	})
+	scenario(t, "a stop starts nothing new, and the report is true", func(t *testing.T, f *fixture) {
+		net := f.Network("tf-acc-1")
+		nat := f.Add(sim.NATGateway{Subnet: net.Subnets[0]})
+		ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
+		defer stop()
+		result := f.engine(networkRule).Run(ctx, sweep.Request{Delete: true})
+		f.requireOutcome(result, net.Subnets[1], resource.Deleted, "")
+		f.requireOutcome(result, nat, resource.Draining, "when the run stopped")
+		f.requireUntouched(net.Subnets[0], net.VPC)
+		require.True(t, result.Interrupted && result.Failed())
+	})
+}
+
+func TestIntent(t *testing.T) {
+	const addressRule = networkRule + "  - {name: addresses, kinds: [elastic-ip], match: {vpc: {name: tf-acc-*}}}\n"
+	// cutLoose leaves a gateway and an address that no longer match anything.
+	cutLoose := func(f *fixture) (gateway, address string) {
+		vpc := f.VPC("tf-acc-1")
+		gateway, address = f.Add(sim.InternetGateway{VPC: vpc}), f.Add(sim.Address{})
+		f.Add(sim.NATGateway{Subnet: f.Subnet(vpc), Address: address})
+		defer f.world.Deny("ec2:DeleteInternetGateway", "UnauthorizedOperation")()
+		defer f.world.Deny("ec2:ReleaseAddress", "UnauthorizedOperation")()
+		f.requireOutcome(f.sweep(addressRule), gateway, resource.Failed, "denied")
+		return gateway, address
+	}
+	scenario(t, "the next run finishes", func(t *testing.T, f *fixture) {
+		gateway, address := cutLoose(f)
+		stray := f.Add(sim.InternetGateway{})
+		time.Sleep(72 * time.Hour)
+		result := f.sweep(addressRule)
+		f.requireOutcome(result, gateway, resource.Deleted, "cut it loose")
+		f.requireOutcome(result, address, resource.Deleted, "cut it loose")
+		f.requireUntouched(stray)
+	})
+	scenario(t, "new use and protection outrank it", func(t *testing.T, f *fixture) {
+		gateway, address := cutLoose(f)
+		f.Set(gateway, sim.Tagged("keep", "yes"))
+		f.Add(sim.NATGateway{Subnet: f.Subnet(f.VPC("shared")), Address: address})
+		f.requireOutcome(f.sweep(addressRule+"protect: [{tags: {keep: yes}}]\n"), gateway, resource.Protected, "keep")
+		require.False(t, f.Gone(address))
+	})
+}
