@@ -47,7 +47,7 @@ bench:
 	go test -run '^$$' -bench . ./...
 
 soak:
-	SWEEPER_SOAK=1 go test ./sweep -run Propert -timeout 0
+	SWEEPER_SOAK=1 go test ./sweep/... -run Propert -timeout 0
 
 # Go fuzzes one target at a time.
 fuzz:

@@ -103,6 +103,7 @@ Resources:
                   - elasticloadbalancing:DescribeLoadBalancerAttributes
                   - elasticloadbalancing:DescribeLoadBalancers
                   - elasticloadbalancing:DescribeTags
+                  - lambda:GetCapacityProvider
                   - lambda:GetFunction
                   - lambda:ListFunctions
                   - lambda:ListTags
