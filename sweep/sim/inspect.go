@@ -22,6 +22,8 @@ type Resource struct {
 	Tags    map[string]string
 	Created time.Time
 	Spec    Spec
+	// Hidden is true for a managed resource.
+	Hidden bool
 	// Gone is true however it went. Changed is true if a call altered it or began
 	// its deletion. Aimed is true if a write named it, whatever the answer.
 	Gone, Changed, Aimed bool
@@ -117,6 +119,6 @@ func (r *Region) resource(n *node) Resource {
 		Account: r.Account, Region: r.Name, Kind: n.kind, Key: n.key, ID: n.id,
 		Name: cmp.Or(n.tags["Name"], n.name), Owner: n.owner, VPC: n.vpc, State: n.state,
 		Parent: lo.FromPtr(n.parent).key, Tags: maps.Clone(n.tags), Created: n.created, Spec: n.spec,
-		Gone: n.gone, Changed: n.changed, Aimed: n.aimed,
+		Hidden: n.hidden, Gone: n.gone, Changed: n.changed, Aimed: n.aimed,
 	}
 }

@@ -61,7 +61,7 @@ func (q *request) invalidCode() string {
 	return "ValidationException"
 }
 
-// page renders one page of the listed nodes that render keeps. A token is the serial of the
+// page renders one page of the listed nodes that render keeps. A token is the rank of the
 // next node, so that a page costs only its own length and deletes between pages skip nothing.
 func page[W any](q *request, c cursor, nodes []*node, render func(*node) (W, bool)) (items []W, next string, err error) {
 	start, size, err := q.open(c)
@@ -72,14 +72,18 @@ func page[W any](q *request, c cursor, nodes []*node, render func(*node) (W, boo
 	if size == 0 {
 		return items, strconv.Itoa(start) + afterEmptyPage, nil
 	}
-	first, _ := seek(nodes, start)
+	rank := func(n *node) int { return n.serial ^ int(q.world.options.PageOrder) }
+	if q.world.options.PageOrder != 0 {
+		nodes = slices.SortedFunc(slices.Values(nodes), func(a, b *node) int { return rank(a) - rank(b) })
+	}
+	first, _ := slices.BinarySearchFunc(nodes, start, func(n *node, start int) int { return rank(n) - start })
 	for _, n := range nodes[first:] {
 		if !n.listed() {
 			continue
 		}
 		if item, keep := render(n); keep {
 			if len(items) == size {
-				return items, strconv.Itoa(n.serial), nil
+				return items, strconv.Itoa(rank(n)), nil
 			}
 			items = append(items, item)
 		}

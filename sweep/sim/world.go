@@ -32,6 +32,8 @@ type Options struct {
 	Lag time.Duration
 	// PageCap, if set, shortens every page to it and makes some pages empty.
 	PageCap int
+	// PageOrder picks the order of listings. Zero is oldest first.
+	PageOrder uint16
 	// BucketShare is the part of each rate limit that other clients leave. Zero means all.
 	BucketShare float64
 	// NoThrottle switches the rate limits off.
