@@ -13,7 +13,7 @@ export CGO_ENABLED := 0
 export GOFLAGS     := $(GOFLAGS) -trimpath
 
 BUILD      = go build -ldflags '-s -w -X main.version=$(VERSION)'
-WITH_TOOLS = PATH="$$PATH:$(TOOLS)/bin" SWEEPER_TEST_TOFU_PLUGINS="$${SWEEPER_TEST_TOFU_PLUGINS:-$(TOOLS)/plugins}"
+WITH_TOOLS = PATH="$(TOOLS)/bin:$$PATH" SWEEPER_TEST_TOFU_PLUGINS="$${SWEEPER_TEST_TOFU_PLUGINS:-$(TOOLS)/plugins}"
 
 .PHONY: build demo test lint interop package bench soak fuzz live clean
 

@@ -30,6 +30,7 @@ var (
 	missingQueryReads = []string{
 		"DescribeInstanceConnectEndpoints", "DescribeLocalGatewayRouteTableVpcAssociations",
 		"DescribeSecurityGroupReferences", "DescribeSecurityGroupVpcAssociations",
+		"DescribeVpcEndpointServiceConfigurations", // It answers, but with the wrong root element.
 	}
 	missingCBORReads = []string{"DescribeFleets", "DescribeStacks", "GetResources"}
 )
