@@ -3,12 +3,10 @@ package daemon
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"time"
 
 	"go.uber.org/zap"
 
-	"sweeper/config"
 	"sweeper/config/schedule"
 )
 
@@ -34,17 +32,14 @@ func (d *daemon) start(ctx context.Context) error {
 func (d *daemon) reload(ctx context.Context) {
 	d.systemd.reloading()
 	defer d.systemd.ready()
-	old := d.engine.Config
 	if err := d.adopt(ctx); err != nil {
 		d.Log.Error("reload refused; the old config is still running", zap.Error(err))
 		d.board.update(func(f *facts) { f.status.ReloadError = err.Error() })
 		return
 	}
 	// What was just protected must not be deleted at the end of a drain that began before.
-	if !sweepsAlike(*old, *d.engine.Config) {
-		for p := range d.passes {
-			p.cancel()
-		}
+	for p := range d.passes {
+		p.cancel()
 	}
 	d.recall(ctx)
 	d.askForChores()
@@ -74,14 +69,6 @@ func (d *daemon) adopt(ctx context.Context) error {
 	d.engine, t.observeEvery, t.observation = engine, settings.Observe, now
 	d.board.update(func(f *facts) { f.settings, f.status.ReloadError = settings, "" })
 	return nil
-}
-
-// sweepsAlike reports whether two configs surely delete the same things.
-func sweepsAlike(a, b config.Config) bool {
-	for _, c := range []*config.Config{&a, &b} {
-		c.Daemon, c.Notify = config.Daemon{Delete: c.Daemon.Delete}, config.Notify{}
-	}
-	return reflect.DeepEqual(a, b)
 }
 
 func (d *daemon) announce(event string) {
