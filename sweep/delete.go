@@ -15,8 +15,12 @@ import (
 	"sweeper/sweep/state"
 )
 
-// wrapUp bounds the last write to the store, which is made even after a stop.
-const wrapUp = 2 * time.Second
+const (
+	// wrapUp bounds the last write to the store, which is made even after a stop.
+	wrapUp = 2 * time.Second
+	// slowLook is how long a look may take before it lists the network a second time.
+	slowLook = 5 * time.Second
+)
 
 var errSwept = errors.New("another sweep is at work in this region, so this one skipped it; try again when that has ended")
 
@@ -34,18 +38,10 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 		defer release()
 		ctx = held
 	}
-	if intents := reading.Plan.Intents; len(intents) > 0 {
-		v.in.Ledger = withIntents(v.in.Ledger, intents)
-		err := v.Store.Update(ctx, target, func(current resource.Ledger) resource.Ledger { return withIntents(current, intents) })
-		if !v.stored(err) {
-			return going
-		}
-	}
-
 	v.out.Swept = true
 	v.progress().Planned(target, lo.CountBy(going, func(d plan.Decision) bool { return !d.Resource.BuiltIn() }))
 	result := apply.Run(ctx, apply.Job{
-		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Look: v.lookAgain, Record: v.record, Watcher: watcher{v.progress(), target},
+		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Look: v.lookAgain, Intend: v.intend, Record: v.record, Watcher: watcher{v.progress(), target},
 	})
 	if result.Err != nil {
 		v.fail(target, result.Err)
@@ -54,22 +50,57 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 	return result.Decisions
 }
 
-func withIntents(ledger resource.Ledger, intents map[resource.Key]resource.Intent) resource.Ledger {
-	next := resource.Ledger{}
-	maps.Copy(next, ledger)
-	for key, intent := range intents {
-		entry := next[key]
-		entry.Intent = intent
-		next[key] = entry
+// intend stores intent. One write serves all the steps that wait for it.
+func (v *visitor) intend(ctx context.Context, intents plan.Intents) error {
+	v.noteIntents(intents)
+	v.storing.Lock()
+	defer v.storing.Unlock()
+	all := v.noteIntents(nil)
+	if len(all) == v.intentsStored {
+		return nil
 	}
-	return next
+	err := v.Store.Update(ctx, v.out.Target, func(ledger resource.Ledger) resource.Ledger { return withIntents(ledger, all) })
+	if err != nil && !errors.Is(err, state.ErrDamaged) {
+		return err
+	}
+	v.intentsStored = len(all)
+	return nil
 }
 
-// lookAgain lists all that the first scan did in one round, and decides within consent.
+// noteIntents adds to this run's intents, and returns them all.
+func (v *visitor) noteIntents(more plan.Intents) plan.Intents {
+	v.noting.Lock()
+	defer v.noting.Unlock()
+	v.intents = lo.Assign(v.intents, more)
+	return v.intents
+}
+
+func withIntents(ledger resource.Ledger, intents plan.Intents) resource.Ledger {
+	ledger = lo.Assign(ledger)
+	for key, intent := range intents {
+		entry := ledger[key]
+		entry.Intent = intent
+		ledger[key] = entry
+	}
+	return ledger
+}
+
+// lookAgain lists all that the first scan did, and decides within consent, by the clocks as they stand now.
 func (v *visitor) lookAgain(ctx context.Context, scope resource.Scope, consent plan.Consent) *plan.Plan {
-	in := v.in
+	in, scan, began := v.in, v.cloud.NewScan(scope), time.Now()
 	in.Snapshot, in.Consent, in.Again = resource.Snapshot{}, consent, true
-	v.gather(ctx, v.cloud.NewScan(scope), &in, slices.Collect(maps.Keys(v.in.Snapshot.Listed)))
+	v.gather(ctx, scan, &in, slices.Collect(maps.Keys(v.in.Snapshot.Listed)))
+	var stale []resource.Kind
+	if time.Since(began) > slowLook {
+		// New use shows first in the network, so that is what must be freshest.
+		stale = lo.Filter(lo.Keys(in.Snapshot.Listed), func(kind resource.Kind, _ int) bool { return in.Catalog[kind].Role == resource.Network })
+		scan.Forget(stale)
+	}
+	// After the listings, since a resource may have been cut loose while they were made.
+	ledger, err := v.Store.Load(ctx, v.out.Target)
+	v.stored(err)
+	in.Ledger = withIntents(ledger, v.noteIntents(nil))
+	v.gather(ctx, scan, &in, stale)
 	v.reportGaps(in.Snapshot)
 	return plan.Build(in)
 }
@@ -81,7 +112,7 @@ func (v *visitor) record(ctx context.Context, events ...resource.Event) error {
 	return v.Store.Record(ctx, events...)
 }
 
-// forget drops the entries of what is gone, and resets what a later look found in use.
+// forget drops the entries of what is gone. What a later look found in use loses its intent and, under rules, its clock.
 func (v *visitor) forget(ctx context.Context, result apply.Result) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wrapUp)
 	defer cancel()
@@ -92,8 +123,11 @@ func (v *visitor) forget(ctx context.Context, result apply.Result) {
 			}
 		}
 		for _, key := range result.Held {
-			if entry, known := ledger[key]; known && v.Named.IsEmpty() {
-				ledger[key] = resource.Entry{Intent: entry.Intent}
+			entry := ledger[key]
+			if entry.Intent = (resource.Intent{}); v.Named.IsEmpty() || entry == (resource.Entry{}) {
+				delete(ledger, key)
+			} else {
+				ledger[key] = entry
 			}
 		}
 		return ledger

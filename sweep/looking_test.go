@@ -28,7 +28,8 @@ func TestDraining(t *testing.T) {
 		time.AfterFunc(time.Minute, func() { require.True(t, f.Gone(other.VPC)) })
 		f.requireOutcome(f.plan(networkRule), net.VPC, resource.Draining, "Lambda should release it")
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Deleted, "")
-		require.Less(t, len(f.world.Calls()), 500, "polls back off")
+		polls := lo.CountBy(f.world.Calls(), func(call sim.Call) bool { return call.Action == "ec2:DescribeNetworkInterfaces" })
+		require.Less(t, polls, 400, "polls back off")
 	})
 	scenario(t, "a VPC is whole when the wait runs out", func(t *testing.T, f *fixture) {
 		net, eni := drainingNetwork(f, 2*time.Hour)

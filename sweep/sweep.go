@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/semaphore"
 
 	"sweeper/config"
@@ -93,6 +94,9 @@ func (e *Engine) Run(ctx context.Context, request Request) *Result {
 		p.result.Interrupted = true
 		p.result.Errors = append(p.result.Errors, Fault{Message: "the run was stopped before it had finished"})
 	}
+	if len(p.result.Regions)+len(p.result.Errors) == 0 {
+		p.result.Warn(lo.Ternary(p.Consent != nil, "the saved plan has nothing to delete in the selected regions", "no account and region is selected, so nothing was scanned"))
+	}
 	p.noteUnmatched()
 	p.result.Finished = time.Now()
 	p.result.sort()
@@ -107,7 +111,7 @@ func (e *Engine) connect() *cloud.Connector {
 
 // noteUnmatched lists the rules and targets that matched nothing, if everything was seen.
 func (p *pass) noteUnmatched() {
-	if len(p.result.Errors) > 0 || p.Consent != nil {
+	if len(p.result.Errors) > 0 || len(p.result.Regions) == 0 || p.Consent != nil {
 		return
 	}
 	asked := p.Named.Labels()

@@ -96,7 +96,7 @@ func (p *pass) discoverAmbient(ctx context.Context) {
 		p.fail(resource.Target{}, err)
 		return
 	}
-	target, entry := resource.Target{Account: account.ID}, config.Account{ID: account.ID}
+	entry := config.Account{ID: account.ID}
 	allowed := p.Config.Path == ""
 	if i := slices.IndexFunc(p.Config.Accounts, func(a config.Account) bool { return a.ID == account.ID }); i >= 0 {
 		allowed, entry = true, p.Config.Accounts[i]
@@ -109,14 +109,14 @@ func (p *pass) discoverAmbient(ctx context.Context) {
 	}
 	switch {
 	case !allowed:
-		err = fmt.Errorf("the credentials are for account %s, which %s does not list%s; switch credentials, or pass --account", account.ID, p.Config.Path, p.listedAccounts())
+		err = fmt.Errorf("the credentials are for this account, which %s does not list%s; switch credentials, or pass --account", p.Config.Path, p.listedAccounts())
 	case !p.hasAccount(account.ID):
-		err = fmt.Errorf("the credentials are for account %s, which --account or --shard leaves out; switch credentials", account.ID)
+		err = errors.New("the credentials are for this account, which --account or --shard leaves out; switch credentials")
 	default:
 		err = p.startAccount(ctx, account, entry)
 	}
 	if err != nil {
-		p.fail(target, err)
+		p.fail(resource.Target{Account: account.ID}, err)
 	}
 }
 

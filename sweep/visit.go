@@ -29,6 +29,11 @@ type visitor struct {
 	cloud *kinds.Region
 	scan  *kinds.Scan
 	in    plan.Input
+
+	// noting guards intents, which only grow. storing guards how many of them the store has.
+	noting, storing sync.Mutex
+	intents         plan.Intents
+	intentsStored   int
 }
 
 // visit starts with a scan slot, and gives it back once the region is planned.

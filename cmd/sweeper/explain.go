@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -18,9 +19,11 @@ func explainCommand(s *settings) *cobra.Command {
 it: what will clear by itself, and the command that would clear the rest.
 It needs no config, and writes nothing.`,
 		Example: "  sweeper explain subnet-0abc\n  sweeper explain ChatBotStack --region eu-west-1",
-		Args:    cobra.MinimumNArgs(1),
 		PreRunE: s.accept(),
 		RunE: func(cmd *cobra.Command, ids []string) error {
+			if len(ids) == 0 {
+				return errors.New("name what to explain: an ID or a stack's name, as in `sweeper explain subnet-0abc`")
+			}
 			named := plan.Named{IDs: ids}
 			if err := named.Check(); err != nil {
 				return err
@@ -35,13 +38,14 @@ It needs no config, and writes nothing.`,
 			} else {
 				err = report.Explanation(os.Stdout, result, s.reportOptions(os.Stdout))
 			}
-			return reported(result, err)
+			return s.reported(result, err)
 		},
 	}
 }
 
 // reported is the error of a command that has written, or failed to write, a result.
-func reported(result *sweep.Result, writeErr error) error {
+func (s *settings) reported(result *sweep.Result, writeErr error) error {
+	s.echoFaults(result)
 	if writeErr == nil && result.Failed() {
 		return statusFailed
 	}

@@ -44,9 +44,9 @@ func historyCommand(s *settings) *cobra.Command {
 			if s.output == jsonOutput {
 				result.Errors, err = report.HistoryJSON(os.Stdout, events)
 			} else {
-				result.Errors, err = report.History(os.Stdout, events, s.reportOptions(os.Stdout, "No such change is recorded in "+engine.Store.Location()+"."))
+				result.Errors, err = report.History(os.Stdout, events, s.reportOptions(os.Stdout, lo.Ternary(filter == state.Filter{}, "No", "No such")+" change is recorded in "+engine.Store.Location()+"."))
 			}
-			return reported(result, err)
+			return s.reported(result, err)
 		},
 	}
 	cmd.Flags().Func("since", "only from this `time`: 7d (ago), 2027-01-31 (UTC) or 2027-01-31T03:00:00Z", moment(&filter.Since))

@@ -39,11 +39,20 @@ func initCommand(s *settings) *cobra.Command {
 			if err := create(path, config.Sample(account, region)); err != nil {
 				return failed(err)
 			}
-			next := "Check its rules, then run `sweeper plan`."
+			plan := "`" + report.Command(append([]string{"sweeper", "plan"}, s.repeatedFlags()...)) + "`"
+			next := "Check its rules, then run " + plan + "."
 			if account == "" {
 				next = "Put in your account's ID, which was not found: " + doubt.Error() + "."
 			} else if region == "" {
-				next = "No region is set, so check its regions and its rules, then run `sweeper plan`."
+				next = "No region is set, so check its regions and its rules, then run " + plan + "."
+			}
+			if s.output == jsonOutput {
+				return printJSON(struct {
+					Schema  int    `json:"schema"`
+					Config  string `json:"config"`
+					Account string `json:"account"`
+					Region  string `json:"region"`
+				}{report.Schema, path, account, region})
 			}
 			_, err := fmt.Println(report.Clean("Wrote " + path + ". " + next))
 			return failed(err)

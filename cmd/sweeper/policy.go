@@ -22,7 +22,9 @@ func policyCommand(s *settings) *cobra.Command {
 		Short: "Print the least IAM policy for the config",
 		Long: `Print the IAM policy that the config needs. Where Sweeper assumes a role in each
 account, give the role the --role part, and the ambient identity the --runner part.
-Without a config, or with --all-kinds, it covers explain and any named target.`,
+Without a config, or with --all-kinds, it covers explain and any named target.
+A failed stack that has no service role is retried with these rights, which may
+not be enough for its other resources.`,
 		Example: "  sweeper policy > policy.json\n  sweeper policy --read-only    # enough for plan and quotas",
 		Args:    cobra.NoArgs,
 		PreRunE: s.accept(),

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"sweeper/sweep"
@@ -38,7 +39,7 @@ func quotasCommand(s *settings) *cobra.Command {
 			for _, line := range short {
 				fmt.Fprintln(os.Stderr, "sweeper: "+line)
 			}
-			if err = reported(result, err); err == nil && len(short) > 0 {
+			if err = s.reported(result, err); err == nil && len(short) > 0 {
 				return statusBlocked
 			}
 			return err
@@ -50,7 +51,7 @@ func quotasCommand(s *settings) *cobra.Command {
 			kind, amount, _ := strings.Cut(need, "=")
 			n, err := strconv.Atoi(amount)
 			if err != nil || n < 0 || !slices.Contains(sweep.QuotaKinds(), resource.Kind(kind)) {
-				return fmt.Errorf("it must be KIND=N, where KIND is one of %s", sweep.QuotaKinds())
+				return fmt.Errorf("it must be KIND=N, where KIND is one of %s", strings.Join(lo.Map(sweep.QuotaKinds(), func(kind resource.Kind, _ int) string { return string(kind) }), ", "))
 			}
 			needs[resource.Kind(kind)] = n
 		}

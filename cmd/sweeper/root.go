@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"sweeper/sweep/report"
 )
 
 // version is set by the linker.
@@ -39,6 +41,8 @@ Exit status: 0 no error; 1 a delete or a scan failed; 2 bad usage or config;
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(sweeper completion bash)"
+		// Without a Run, cobra answers an unknown shell with the help text and status 0.
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	return root
 }
@@ -58,10 +62,11 @@ func versionCommand(s *settings) *cobra.Command {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
 			if s.output == jsonOutput {
 				return printJSON(struct {
+					Schema   int    `json:"schema"`
 					Version  string `json:"version"`
 					Go       string `json:"go"`
 					Platform string `json:"platform"`
-				}{buildVersion(), runtime.Version(), platform})
+				}{report.Schema, buildVersion(), runtime.Version(), platform})
 			}
 			_, err := fmt.Printf("sweeper %s (%s, %s)\n", buildVersion(), runtime.Version(), platform)
 			return failed(err)

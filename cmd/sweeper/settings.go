@@ -43,7 +43,7 @@ func (s *settings) addFlags(root *cobra.Command) {
 	flags.StringVar(&s.profile, "profile", "", "AWS profile `name` that replaces the ambient credentials")
 	flags.StringArrayVar(&s.selection.Accounts, "account", nil, "only this account `ID` (repeats)")
 	flags.StringArrayVar(&s.selection.Regions, "region", nil, "only this region `name` (repeats)")
-	flags.BoolVarP(&s.verbose, "verbose", "v", false, "show every resource on a line of its own")
+	flags.BoolVarP(&s.verbose, "verbose", "v", false, "show every resource on a line of its own, and log more")
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("output",
 		cobra.FixedCompletions([]string{textOutput, jsonOutput, markdownOutput, htmlOutput}, cobra.ShellCompDirectiveNoFileComp)))
 }
@@ -141,11 +141,17 @@ func (s *settings) engine(ctx context.Context, configRequired bool) (*sweep.Engi
 	if err != nil {
 		return nil, err
 	}
+	engine.Flags = s.repeatedFlags()
+	return engine, nil
+}
+
+// repeatedFlags are those that a suggested command needs to reach the same config and credentials.
+func (s *settings) repeatedFlags() (flags []string) {
 	if s.config != "" {
-		engine.Flags = append(engine.Flags, "--config="+s.config)
+		flags = append(flags, "--config="+s.config)
 	}
 	if s.profile != "" {
-		engine.Flags = append(engine.Flags, "--profile="+s.profile)
+		flags = append(flags, "--profile="+s.profile)
 	}
-	return engine, nil
+	return flags
 }

@@ -28,6 +28,7 @@ type job struct {
 	*settings
 	named         plan.Named
 	failOnBlocked bool
+	notes         []string
 }
 
 func (j *job) addFlags(cmd *cobra.Command) {
@@ -69,6 +70,9 @@ func planCommand(s *settings) *cobra.Command {
 			if out != "" {
 				if err := save(out, result); err != nil {
 					result.Errors = append(result.Errors, sweep.Fault{Message: "the plan was not saved: " + err.Error()})
+				} else {
+					next := append([]string{"sweeper", "sweep", "--plan=" + out}, engine.Flags...)
+					j.notes = []string{"The plan is saved. To delete no more than it shows: " + report.Command(next)}
 				}
 			}
 			return j.finish(cmd.Context(), engine, result)
@@ -177,7 +181,7 @@ func (j *job) finish(ctx context.Context, engine *sweep.Engine, result *sweep.Re
 	if j.named.IsEmpty() && len(engine.Config.Rules.Names()) == 0 {
 		result.Warn(engine.Config.Path + " has no rules, so nothing can match")
 	}
-	if j.named.IsEmpty() && os.Getenv("CI") != "" && engine.Store.IsNew() {
+	if j.named.IsEmpty() && os.Getenv("CI") != "" && engine.Store.IsNew() && (engine.Config.MinAge > 0 || result.Count(resource.Young) > 0) {
 		result.Warn("this looks like CI, and the state folder is new and local; if this machine is thrown away, nothing will ever grow old enough to go: set `state: s3://bucket/prefix` in the config")
 	}
 	if result.Deleting {
@@ -190,7 +194,7 @@ func (j *job) finish(ctx context.Context, engine *sweep.Engine, result *sweep.Re
 
 func (j *job) show(ctx context.Context, engine *sweep.Engine, result *sweep.Result) error {
 	var err error
-	switch options := j.reportOptions(os.Stdout); j.output {
+	switch options := j.reportOptions(os.Stdout, j.notes...); j.output {
 	case jsonOutput:
 		err = report.JSON(os.Stdout, result)
 	case markdownOutput:
@@ -207,11 +211,7 @@ func (j *job) show(ctx context.Context, engine *sweep.Engine, result *sweep.Resu
 	if err != nil {
 		return failed(err)
 	}
-	if j.output != textOutput {
-		for _, fault := range report.Faults(result.Errors) {
-			fmt.Fprintln(os.Stderr, "sweeper: "+fault)
-		}
-	}
+	j.echoFaults(result)
 	return j.exit(result)
 }
 

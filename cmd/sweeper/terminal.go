@@ -76,3 +76,15 @@ func printJSON(document any) error {
 	encoder.SetIndent("", "  ")
 	return failed(encoder.Encode(document))
 }
+
+// echoFaults repeats what went wrong on standard error, unless a reader of that has just seen it in the report.
+func (s *settings) echoFaults(result *sweep.Result) {
+	out, outErr := os.Stdout.Stat()
+	logs, logsErr := os.Stderr.Stat()
+	if s.output == textOutput && outErr == nil && logsErr == nil && os.SameFile(out, logs) {
+		return
+	}
+	for _, fault := range append(report.Faults(result.Errors), report.Failures(result)...) {
+		fmt.Fprintln(os.Stderr, "sweeper: "+fault)
+	}
+}

@@ -40,11 +40,13 @@ func validateCommand(s *settings) *cobra.Command {
 			}
 			if s.output == jsonOutput {
 				return printJSON(struct {
+					Schema   int         `json:"schema"`
+					Accounts []string    `json:"accounts"`
 					Config   string      `json:"config"`
 					Rules    []string    `json:"rules"`
 					Delete   bool        `json:"daemon_deletes"`
 					NextRuns []time.Time `json:"next_runs"`
-				}{cfg.Path, append([]string{}, cfg.Rules.Names()...), cfg.Daemon.Delete, next})
+				}{report.Schema, accounts, cfg.Path, append([]string{}, cfg.Rules.Names()...), cfg.Daemon.Delete, next})
 			}
 			lines := []string{
 				cfg.Path + " is valid.",

@@ -3,7 +3,7 @@ package apply
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -37,6 +37,8 @@ type Job struct {
 	Reading Reading
 	// Look lists again, and decides anew on a part of what the first plan deletes.
 	Look func(context.Context, resource.Scope, plan.Consent) *plan.Plan
+	// Intend stores intent. If it fails, nothing more is started.
+	Intend func(context.Context, plan.Intents) error
 	// Record stores history. If it fails, nothing more is started.
 	Record  func(context.Context, ...resource.Event) error
 	Watcher Watcher
@@ -125,10 +127,14 @@ func byUrgency(units []*unit) []*unit {
 	})
 }
 
-func (r *run) goneSoFar() map[resource.Key]bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return maps.Clone(r.gone)
+// intend stops the run if intent cannot be stored.
+func (r *run) intend(step *plan.Step) {
+	if len(step.Intents) == 0 {
+		return
+	}
+	if err := r.Intend(r.sent, step.Intents); err != nil {
+		r.stop(fmt.Errorf("nothing is deleted while state cannot be written: %w", err))
+	}
 }
 
 func (r *run) isGone(key resource.Key) bool {

@@ -33,7 +33,7 @@ func stopped() *ending {
 func failed(r *resource.Resource, reason string, blockers ...resource.Ref) *ending {
 	return &ending{
 		own:    verdict{resource.Failed, reason, blockers},
-		behind: verdict{resource.Blocked, r.Ref.String() + " must go first, and could not be deleted", []resource.Ref{r.Ref}},
+		behind: verdict{resource.Blocked, name(r) + " must go first, and could not be deleted", []resource.Ref{r.Ref}},
 	}
 }
 
@@ -41,7 +41,7 @@ func failed(r *resource.Resource, reason string, blockers ...resource.Ref) *endi
 func waiting(r *resource.Resource, state string) *ending {
 	return &ending{
 		own:    verdict{resource.Draining, "it " + state, nil},
-		behind: verdict{resource.Draining, r.Ref.String() + " " + state, []resource.Ref{r.Ref}},
+		behind: verdict{resource.Draining, name(r) + " " + state, []resource.Ref{r.Ref}},
 	}
 }
 
@@ -49,7 +49,7 @@ func waiting(r *resource.Resource, state string) *ending {
 func kept(d plan.Decision, seen *plan.Plan) *ending {
 	return &ending{
 		own:    verdict{d.Outcome, d.Reason, d.Blockers},
-		behind: verdict{resource.Blocked, d.Resource.Ref.String() + " must go first, and stays", []resource.Ref{d.Resource.Ref}},
+		behind: verdict{resource.Blocked, name(d.Resource) + " must go first, and stays", []resource.Ref{d.Resource.Ref}},
 		seen:   seen,
 	}
 }
@@ -57,4 +57,12 @@ func kept(d plan.Decision, seen *plan.Plan) *ending {
 func (e *ending) andLookAgain() *ending {
 	e.again = true
 	return e
+}
+
+// name leaves out a kind that the ID already shows.
+func name(r *resource.Resource) string {
+	if r.Serial == "" {
+		return r.ID
+	}
+	return r.Ref.String()
 }

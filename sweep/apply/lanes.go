@@ -117,6 +117,9 @@ func (l *lanes) send(ctx context.Context, method resource.Method, batch []*ticke
 			close(t.done)
 		}
 	}()
+	for _, t := range batch {
+		r.intend(t.step)
+	}
 	r.record(lo.Map(batch, func(t *ticket, _ int) resource.Event { return event(t.step, method, resource.Started, nil) })...)
 	if ctx.Err() != nil {
 		for _, t := range batch {
@@ -127,9 +130,13 @@ func (l *lanes) send(ctx context.Context, method resource.Method, batch []*ticke
 	}
 	errs := r.Cloud.Do(r.sent, lo.Map(batch, func(t *ticket, _ int) resource.Change { return t.step.Change }))
 	r.record(lo.Map(batch, func(t *ticket, i int) resource.Event {
-		t.err = errs[i]
-		failed := t.err != nil && !errors.Is(t.err, resource.ErrGone)
-		return event(t.step, method, lo.Ternary(failed, resource.Refused, resource.Succeeded), t.err)
+		switch t.err = errs[i]; {
+		case t.err == nil, errors.Is(t.err, resource.ErrGone) && errors.Is(t.err, resource.ErrRepeated):
+			return event(t.step, method, resource.Succeeded, nil)
+		case errors.Is(t.err, resource.ErrGone):
+			return event(t.step, method, resource.Needless, nil)
+		}
+		return event(t.step, method, resource.Refused, t.err)
 	})...)
 }
 

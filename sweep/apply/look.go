@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/semaphore"
 
 	"sweeper/sweep/plan"
@@ -14,10 +15,12 @@ import (
 )
 
 const (
-	// maxAge is how old a reading may be at the first write to a VPC, stack or lone resource.
+	// maxAge is how old a reading may be at any write.
 	maxAge = 10 * time.Second
-	// minLife lets a reading that itself took longer than that be used at all.
+	// minLife lets a second look that itself took longer than that be used at all. Its network is listed last.
 	minLife = 2 * time.Second
+	// begunLife is for how many times its own duration a slow reading serves a site whose first write has been made.
+	begunLife = 4
 	// lookAhead is how many resources that take calls of their own a look may add for units whose turn has not come.
 	// More could not be deleted before the reading is stale.
 	lookAhead = 150
@@ -29,8 +32,20 @@ type Reading struct {
 	Began, Ended time.Time
 }
 
-func (r *Reading) serves(start time.Time) bool {
-	return r.Began.After(start) && (time.Since(r.Began) <= maxAge || time.Since(r.Ended) <= minLife)
+// need says how fresh a reading must be.
+type need struct {
+	// after is a time that it must have begun after.
+	after time.Time
+	// begun is set for a write that is not its site's first.
+	begun bool
+}
+
+func (l *looker) serves(r *Reading, n need) bool {
+	life := lo.Ternary(r == &l.run.Reading, 0, minLife)
+	if n.begun {
+		life = max(life, begunLife*r.Ended.Sub(r.Began))
+	}
+	return r.Began.After(n.after) && (time.Since(r.Began) <= maxAge || time.Since(r.Ended) < life)
 }
 
 // looker makes one reading at a time, for all the units that ask and those that soon will.
@@ -52,13 +67,13 @@ func newLooker(r *run, units []*unit) *looker {
 	return l
 }
 
-// since returns a plan for u from a fresh reading that began after start. It is nil once ctx has ended.
-func (l *looker) since(ctx context.Context, u *unit, start time.Time) *plan.Plan {
+// plan returns a plan for u from a reading that is fresh enough. It is nil once ctx has ended.
+func (l *looker) plan(ctx context.Context, u *unit, n need) *plan.Plan {
 	reading := l.ask(u, +1)
 	defer l.ask(u, -1)
-	if !reading.serves(start) && l.turn.Acquire(ctx, 1) == nil {
+	if !l.serves(reading, n) && l.turn.Acquire(ctx, 1) == nil {
 		defer l.turn.Release(1)
-		if reading = l.ask(u, 0); !reading.serves(start) {
+		if reading = l.ask(u, 0); !l.serves(reading, n) {
 			reading = l.read(ctx, u)
 		}
 	}
@@ -86,13 +101,11 @@ func (l *looker) read(ctx context.Context, first *unit) *Reading {
 	units, consent, vpcs := l.window(first), plan.Consent{}, []string{}
 	for _, u := range units {
 		vpcs = append(vpcs, u.planned.VPCs...)
-		for _, d := range u.planned.Decisions {
-			consent[d.Resource.Key] = true
-		}
+		u.addConsent(consent)
 	}
 	slices.Sort(vpcs)
 	reading := &Reading{Began: time.Now()}
-	reading.Plan = l.run.Look(ctx, resource.Scope{VPCs: slices.Compact(vpcs), Gone: l.run.goneSoFar(), Released: l.run.released}, consent)
+	reading.Plan = l.run.Look(ctx, resource.Scope{VPCs: slices.Compact(vpcs), Gone: l.run.isGone, Released: l.run.released}, consent)
 	reading.Ended = time.Now()
 
 	l.mu.Lock()

@@ -60,9 +60,9 @@ func (p *poller) readAll(ctx context.Context, watched []*resource.Resource) []*d
 	})
 }
 
-// until reads r, at least once, until it is gone or settled says so. It returns what it read last.
-func (p *poller) until(ctx context.Context, r *resource.Resource, deadline time.Time, settled func(*resource.Resource) bool) (*resource.Resource, error) {
-	began, failures := time.Now(), 0
+// until reads r, at least once, until it is gone, settled says so, or a wait of that length is over. It returns what it read last.
+func (p *poller) until(ctx context.Context, r *resource.Resource, began time.Time, length time.Duration, settled func(*resource.Resource) bool) (*resource.Resource, error) {
+	deadline, failures := began.Add(length), 0
 	for {
 		current, err := p.read(ctx, r)
 		switch failures = lo.Ternary(err == nil, 0, failures+1); {

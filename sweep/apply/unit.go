@@ -10,8 +10,12 @@ import (
 	"sweeper/sweep/resource"
 )
 
-// lateRounds may follow the end of a unit's wait, to take what was released in time.
-const lateRounds = 2
+const (
+	// lateRounds may follow the end of a unit's wait, to take what was released in time.
+	lateRounds = 2
+	// maxDoubts is how often a unit looks again because a look was torn or incomplete.
+	maxDoubts = 3
+)
 
 // unit works on one of the plan's units, in rounds. A round walks a graph of steps
 // as far as it can. If it had to wait for something, the next is planned from a new reading.
@@ -27,13 +31,15 @@ type unit struct {
 	state sync.Mutex
 	// decisions say where each consented resource stands.
 	decisions map[resource.Key]plan.Decision
-	held      map[resource.Key]bool
+	// held were found in use by a later look, and have lost their consent for good.
+	held map[resource.Key]plan.Decision
 	// failures are not tried again in later rounds. deletions counts what has gone.
 	failures  map[resource.Key]*failure
 	deletions int
-	// sites has an entry for each site whose first write of this round was due: nil if it was allowed.
-	sites    map[plan.Site]*ending
-	deadline time.Time
+	// begun are the sites that have had a write in this round.
+	begun map[plan.Site]bool
+	// waitBegan is when the unit first waited for a drain.
+	waitBegan time.Time
 }
 
 type failure struct {
@@ -46,7 +52,7 @@ func (r *run) newUnit(planned plan.Unit) *unit {
 	u := &unit{
 		run: r, planned: planned, basis: r.Reading.Plan,
 		decisions: make(map[resource.Key]plan.Decision, len(planned.Decisions)),
-		held:      map[resource.Key]bool{}, failures: map[resource.Key]*failure{},
+		held:      map[resource.Key]plan.Decision{}, failures: map[resource.Key]*failure{},
 	}
 	for _, d := range planned.Decisions {
 		u.decisions[d.Resource.Key] = d
@@ -64,19 +70,37 @@ func (r *run) newUnit(planned plan.Unit) *unit {
 }
 
 func (u *unit) work(ctx context.Context) {
-	graphs, late := []plan.Unit{u.planned}, 0
-	for u.round(ctx, graphs) && late < lateRounds {
-		if !u.deadline.IsZero() && time.Now().After(u.deadline) {
+	defer u.looker.finished(u)
+	graphs, late, doubts := []plan.Unit{u.planned}, 0, 0
+	for {
+		again := u.round(ctx, graphs)
+		if slices.ContainsFunc(u.planned.Decisions, func(first plan.Decision) bool { return u.decision(first.Resource.Key).Unsure }) {
+			doubts++
+			again = again || doubts <= maxDoubts
+		}
+		if !again || late == lateRounds {
+			return
+		}
+		if !u.waitBegan.IsZero() && time.Since(u.waitBegan) >= u.Wait {
 			late++
 		}
-		fresh := u.looker.since(ctx, u, time.Now())
+		fresh := u.looker.plan(ctx, u, need{after: time.Now()})
 		if fresh == nil {
-			break
+			return
 		}
-		u.rounds++
 		graphs = u.adopt(fresh)
+		u.rounds++
 	}
-	u.looker.finished(u)
+}
+
+func (u *unit) addConsent(consent plan.Consent) {
+	u.state.Lock()
+	defer u.state.Unlock()
+	for key := range u.decisions {
+		if _, held := u.held[key]; !held {
+			consent[key] = true
+		}
+	}
 }
 
 // adopt takes a new plan's word on every resource, and returns that plan's work on them.
@@ -104,7 +128,12 @@ func (u *unit) revisit(fresh *plan.Plan, key resource.Key) plan.Decision {
 	}
 	u.state.Lock()
 	defer u.state.Unlock()
-	if u.held[key] = !d.Goes() && !d.Unsure; u.failures[key] == nil {
+	if first, held := u.held[key]; held {
+		d = first
+	} else if !d.Goes() && !d.Unsure {
+		u.held[key] = d
+	}
+	if u.failures[key] == nil && u.decisions[key].Outcome != resource.Deleted {
 		u.decisions[key] = d
 	}
 	return d
@@ -125,7 +154,7 @@ func (u *unit) markGone(r *resource.Resource) {
 	d, consented := u.decisions[r.Key]
 	news := consented && d.Outcome != resource.Deleted
 	if news {
-		d.Outcome, u.deletions = resource.Deleted, u.deletions+1
+		d.Outcome, d.Unsure, u.deletions = resource.Deleted, false, u.deletions+1
 		u.decisions[r.Key] = d
 	}
 	u.state.Unlock()
@@ -136,7 +165,7 @@ func (u *unit) markGone(r *resource.Resource) {
 
 // round walks the graphs side by side, and reports whether another round is called for.
 func (u *unit) round(ctx context.Context, graphs []plan.Unit) (again bool) {
-	u.sites = map[plan.Site]*ending{}
+	u.begun = map[plan.Site]bool{}
 	endings := make([][]*ending, len(graphs))
 	var walks sync.WaitGroup
 	for i, graph := range graphs {
@@ -198,7 +227,9 @@ func (u *unit) settle(steps []plan.Step, endings []*ending) {
 		if seen != nil && !u.revisit(seen, r.Key).Goes() && v.outcome != resource.Failed {
 			return
 		}
-		d.Outcome, d.Reason, d.Blockers = v.outcome, v.reason, v.blockers
+		d.Outcome, d.Reason, d.Blockers, d.Unsure = v.outcome, v.reason, v.blockers, false
+		u.state.Lock()
+		defer u.state.Unlock()
 		u.decisions[r.Key] = d
 	}
 	for i, step := range steps {
@@ -225,7 +256,7 @@ func (u *unit) report(result *Result) {
 		d := u.decisions[first.Resource.Key]
 		if d.Outcome == resource.Deleted {
 			d.Reason, d.Blockers = first.Why, nil
-		} else if u.held[first.Resource.Key] {
+		} else if _, held := u.held[first.Resource.Key]; held {
 			result.Held = append(result.Held, first.Resource.Key)
 		}
 		d.VPC, d.Stack, d.Matched = first.VPC, first.Stack, first.Matched

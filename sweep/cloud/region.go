@@ -13,6 +13,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go/middleware"
+
+	"sweeper/sweep/resource"
 )
 
 // A call gives up after this many attempts, faults or time-outs. Throttled attempts are not faults.
@@ -105,6 +107,9 @@ func (m *meter) HandleFinalize(ctx context.Context, in middleware.FinalizeInput,
 	case m.exhausted(err):
 		err = final{err}
 	}
+	if m.faults > 1 && err != nil {
+		err = repeated{err}
+	}
 	return out, metadata, err
 }
 
@@ -127,6 +132,12 @@ type final struct{ error }
 
 func (final) RetryableError() bool { return false }
 func (f final) Unwrap() error      { return f.error }
+
+// repeated is the error of an attempt that followed a fault.
+type repeated struct{ error }
+
+func (repeated) Is(target error) bool { return target == resource.ErrRepeated }
+func (r repeated) Unwrap() error      { return r.error }
 
 func isTimeout(err error) bool {
 	var timeout interface{ Timeout() bool }

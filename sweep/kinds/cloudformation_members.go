@@ -72,6 +72,7 @@ func linkMembers(x *index, it *item) {
 	for _, m := range it.stack.members {
 		kind := kindOfStackType()[m.stackType]
 		if kind == "" {
+			holdAltered(x, it, m)
 			continue
 		}
 		if root.stack.failed && !m.retained && !slices.Contains(root.Needs, kind) {
@@ -88,6 +89,22 @@ func linkMembers(x *index, it *item) {
 	if strings.HasSuffix(it.Status, "_IN_PROGRESS") && !root.stack.failed {
 		for _, owned := range x.taggedFor(it.ARN) {
 			own(it, owned, false)
+		}
+	}
+}
+
+// holdAltered holds what a live stack's route, attachment or association is a part of. Its ID names that: "rtb-0abc|0.0.0.0/0".
+func holdAltered(x *index, it *item, m member) {
+	if it.stack.root.stack.failed || !strings.HasPrefix(m.stackType, "AWS::EC2::") {
+		return
+	}
+	for part := range strings.SplitSeq(m.physicalID, "|") {
+		for _, kind := range []resource.Kind{resource.VPC, routeTable, networkACL} {
+			for _, altered := range x.called(kind, part) {
+				if part != altered.Address {
+					altered.HeldBy = addRefs(altered.HeldBy, stack, it.ID)
+				}
+			}
 		}
 	}
 }
@@ -119,7 +136,7 @@ func readRetry(ctx context.Context, r *Region, root *item) error {
 		return err
 	}
 	if current := lo.FirstOrEmpty(described); current == nil || current.Status != root.Status {
-		root.guard("changed while it was being read")
+		root.doubt()
 	} else if current.Guard.Permanent {
 		root.protect(current.Guard.Why)
 	}

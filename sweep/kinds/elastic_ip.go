@@ -55,7 +55,7 @@ func listAddresses(ctx context.Context, r *Region, only selection) ([]*item, err
 }
 
 func bindAddress(x *index, it *item, eniID string) {
-	if x.gone[idKey(resource.Interface, eniID)] {
+	if x.gone(idKey(resource.Interface, eniID)) {
 		return
 	}
 	it.HeldBy = addRefs(it.HeldBy, resource.Interface, eniID)

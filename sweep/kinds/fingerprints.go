@@ -8,6 +8,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"sweeper/sweep/resource"
 )
@@ -38,7 +39,7 @@ var firstWord = regexp.MustCompile(`^(\S+)`)
 var fingerprints = []fingerprint{
 	{service: "Lambda", kind: function, interfaceType: "lambda", prefix: "AWS Lambda VPC ENI", place: functionMark, lingers: 45 * time.Minute, flickers: true},
 	{service: "SageMaker", kind: sagemakerEndpoint, prefix: "SageMaker managed ENI for endpoint ", owner: firstWord},
-	{service: "SageMaker", kind: notebook, prefix: "[Do not delete] Network Interface created to access resources in your VPC for SageMaker Notebook Instance", owner: regexp.MustCompile(`(\S+)\s*$`)},
+	{service: "SageMaker", kind: notebook, prefix: "[Do not delete] Network Interface created to access resources in your VPC for SageMaker Notebook Instance"},
 	{service: "SageMaker Studio", prefix: "[DO NOT DELETE] ENI managed by SageMaker for Studio Domain(", owner: regexp.MustCompile(`^(d-\w+)`)},
 	{service: "AppStream", kind: fleet, prefix: "AppStream 2.0 - fleet: ", owner: firstWord},
 	{service: "AppStream image builder", prefix: "AppStream 2.0 - image-builder: ", owner: firstWord},
@@ -81,9 +82,12 @@ func (f *fingerprint) fits(eni *types.NetworkInterface) bool {
 func identify(it *item, eni *types.NetworkInterface, subnet string, groups []string) {
 	origin := resource.Origin{Managed: aws.ToBool(eni.RequesterManaged)}
 	it.marks = append(make([]mark, 0, 2), mark{resource.Interface, it.ID})
+	attached := lo.FromPtr(eni.Attachment)
+	// A service attaches its ENIs to instances in an account of its own.
+	ours := attached.InstanceOwnerId == nil || *attached.InstanceOwnerId == aws.ToString(eni.OwnerId)
 	switch i := slices.IndexFunc(fingerprints, func(f fingerprint) bool { return f.fits(eni) }); {
-	case eni.Attachment != nil && aws.ToString(eni.Attachment.InstanceId) != "":
-		origin.Service, origin.Kind, origin.Owner = "EC2", instance, *eni.Attachment.InstanceId
+	case aws.ToString(attached.InstanceId) != "" && (ours || i < 0 || fingerprints[i].kind == instance):
+		origin.Service, origin.Kind, origin.Owner = "EC2", instance, *attached.InstanceId
 	case it.Tags[cniInstanceTag] != "":
 		origin.Service, origin.Kind, origin.Owner = "the VPC CNI", instance, it.Tags[cniInstanceTag]
 	case i >= 0:
@@ -97,7 +101,7 @@ func identify(it *item, eni *types.NetworkInterface, subnet string, groups []str
 				origin.Owner = found[1]
 			} else {
 				// Without a name, the owner's absence cannot be shown.
-				origin.Kind, origin.Lingers = "", 0
+				it.Needs, origin.Kind, origin.Lingers = append(it.Needs, lo.Compact([]resource.Kind{f.kind})...), "", 0
 			}
 		}
 	}

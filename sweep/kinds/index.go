@@ -3,6 +3,8 @@ package kinds
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"sweeper/sweep/resource"
 )
 
@@ -10,12 +12,12 @@ import (
 type index struct {
 	byKey  map[resource.Key]*item
 	byKind map[resource.Kind][]*item
-	gone   map[resource.Key]bool
+	gone   func(resource.Key) bool
 	// byVPC, byAlias and byStack are built for a kind when it is first asked about.
 	byVPC, byAlias, byStack map[resource.Kind]map[string][]*item
 }
 
-func newIndex(items []*item, gone map[resource.Key]bool) *index {
+func newIndex(items []*item, gone func(resource.Key) bool) *index {
 	x := &index{
 		byKey: make(map[resource.Key]*item, len(items)), byKind: map[resource.Kind][]*item{}, gone: gone,
 		byVPC: map[resource.Kind]map[string][]*item{}, byAlias: map[resource.Kind]map[string][]*item{}, byStack: map[resource.Kind]map[string][]*item{},
@@ -47,9 +49,15 @@ func (x *index) in(kind resource.Kind, vpc string) []*item {
 	})[vpc]
 }
 
-// called returns the items of a kind with this ID, own name, ARN or address.
+// called returns the items of a kind with this ID, own name, ARN, address or association.
 func (x *index) called(kind resource.Kind, alias string) []*item {
-	return x.grouped(x.byAlias, kind, func(it *item) []string { return []string{it.ID, it.Name, it.ARN, it.Address} })[alias]
+	return x.grouped(x.byAlias, kind, func(it *item) []string {
+		aliases := []string{it.ID, it.Name, it.ARN, it.Address}
+		for _, tie := range it.Ties {
+			aliases = append(aliases, tie.ID)
+		}
+		return aliases
+	})[alias]
 }
 
 // taggedFor returns the items that have a stack's tags.
@@ -75,23 +83,29 @@ func (x *index) grouped(cache map[resource.Kind]map[string][]*item, kind resourc
 	return cache[kind]
 }
 
-// assignOwners gives each ENI the owners that claim one of its marks.
-func (x *index) assignOwners() {
-	claimants := map[mark][]resource.Ref{}
+// relateInterfaces gives each ENI the owners that claim one of its marks, and notes when it is in a stack's network.
+func (x *index) relateInterfaces() {
+	claimants, owners := map[mark][]*item{}, map[mark][]resource.Ref{}
 	for _, k := range sortedKinds() {
 		for _, it := range x.byKind[k.name] {
-			for _, claim := range it.claims {
-				if refs := claimants[claim]; len(refs) == 0 || refs[len(refs)-1] != it.Ref {
-					claimants[claim] = append(refs, it.Ref)
-				}
+			for _, claim := range lo.Uniq(it.claims) {
+				claimants[claim], owners[claim] = append(claimants[claim], it), append(owners[claim], it.Ref)
 			}
 		}
 	}
+	stackNeeded := []resource.Kind{stack}
 	for _, eni := range x.byKind[resource.Interface] {
-		eni.Owners = nil
-		for _, m := range eni.marks {
-			if eni.Owners = claimants[m]; eni.Owners != nil {
-				break
+		claimed, _ := lo.Find(eni.marks, func(m mark) bool { return owners[m] != nil })
+		eni.Owners = owners[claimed]
+		for _, used := range append(slices.Clip(eni.Uses), resource.Ref{Kind: resource.VPC, ID: eni.VPC}) {
+			if used.Kind != resource.Group && used.Kind != resource.Subnet && used.Kind != resource.VPC {
+				continue
+			}
+			if around := x.get(used.Kind, used.ID); around != nil && around.Tags[stackIDTag] != "" {
+				eni.NeedsToProtect = stackNeeded
+			}
+			if owner := lo.FirstOrEmpty(claimants[claimed]); owner != nil && owner.placeless && used.Kind != resource.VPC {
+				owner.use(used.Kind, used.ID)
 			}
 		}
 	}

@@ -66,7 +66,9 @@ func (r *Region) instanceItem(box types.Instance) *item {
 	if it.live(string(lo.FromPtr(box.State).Name), "terminated") == nil {
 		return nil
 	}
-	if it.State != resource.Leaving {
+	if it.State == resource.Leaving {
+		it.Unread, it.cargo = false, nil
+	} else {
 		it.guardManaged(box.Operator)
 		if group := it.Tags["aws:autoscaling:groupName"]; group != "" {
 			it.guard("belongs to Auto Scaling group %s", group)
@@ -106,7 +108,7 @@ func readInstance(ctx context.Context, r *Region, it *item) error {
 			return disk
 		})
 	if err == nil && len(read) < len(disks) {
-		it.guard("has a volume that was not listed")
+		it.doubt()
 	}
 	return err
 }

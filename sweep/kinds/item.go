@@ -25,6 +25,8 @@ type item struct {
 	link func(*index)
 	// cargo goes with it, and is of no kind that is listed.
 	cargo []*resource.Resource
+	// placeless is set on an owner whose network is known only from its ENIs.
+	placeless bool
 	// standard is set on a default VPC.
 	standard bool
 	// stack is set on a stack.
@@ -99,6 +101,13 @@ func (it *item) guard(format string, args ...any) {
 	}
 }
 
+// doubt keeps something about which two calls disagree.
+func (it *item) doubt() {
+	if it.Guard.Why == "" {
+		it.Guard = resource.Guard{Why: "changed while it was being read", Unsure: true}
+	}
+}
+
 // protect is a guard that its owner set on purpose.
 func (it *item) protect(why string) {
 	if it.Guard.Why == "" {
@@ -117,11 +126,11 @@ func (it *item) builtIn() { it.GoesWith = resource.Ref{Kind: resource.VPC, ID: i
 
 // live records AWS's status, and returns nil for a resource that is listed although it is gone.
 func (it *item) live(status string, gone ...string) *item {
-	it.Status = strings.ToLower(status)
-	if it.Status == "deleting" || it.Status == "shutting-down" {
+	it.Status, status = status, strings.ToLower(status)
+	if status == "deleting" || status == "shutting-down" {
 		it.State = resource.Leaving
 	}
-	if slices.Contains(gone, it.Status) {
+	if slices.Contains(gone, status) {
 		return nil
 	}
 	return it

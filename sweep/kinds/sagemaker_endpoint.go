@@ -49,7 +49,7 @@ func listEndpointSummaries(ctx context.Context, r *Region) ([]*item, error) {
 		},
 		func(endpoint types.EndpointSummary) *item {
 			it := newOwner(sagemakerEndpoint, endpoint.EndpointName, endpoint.EndpointArn, endpoint.CreationTime)
-			it.Unread = true
+			it.Unread, it.Loses = true, "its instances and URL (its config and models stay)"
 			return it.live(string(endpoint.EndpointStatus))
 		})
 }
@@ -71,12 +71,13 @@ func listSageMakerEndpoints(ctx context.Context, r *Region, _ selection) ([]*ite
 				return err
 			}
 		}
+		it.placeless = len(it.Uses) == 0
 		return nil
 	})
 }
 
 // useEndpointConfig follows a config to its models. Either can be deleted under a
-// live endpoint, which then holds its network through its ENIs alone.
+// live endpoint, whose network then shows only in its ENIs.
 func useEndpointConfig(ctx context.Context, api *sagemaker.Client, it *item, name *string) error {
 	use := func(placed *types.VpcConfig) {
 		if placed != nil {

@@ -33,6 +33,9 @@ type Scan struct {
 
 // NewScan starts with nothing listed.
 func (r *Region) NewScan(scope resource.Scope) *Scan {
+	if scope.Gone == nil {
+		scope.Gone = func(resource.Key) bool { return false }
+	}
 	return &Scan{region: r, scope: scope, listed: map[resource.Kind]bool{}, gaps: map[resource.Kind]error{}}
 }
 
@@ -65,20 +68,27 @@ func (s *Scan) list(ctx context.Context, k *kind) {
 	defer s.mu.Unlock()
 	s.listed[k.name] = true
 	for _, it := range items {
-		if !s.scope.Gone[it.Key] {
-			it.Untagged = k.tags.read != nil
-			s.expectRelease(it)
-			s.items = append(s.items, it)
-		}
+		it.Untagged = k.tags.read != nil
+		s.expectRelease(it)
 	}
+	s.items = append(s.items, items...)
 }
 
 // expectRelease makes an ENI count as draining once the owner that this run deletes is gone.
 func (s *Scan) expectRelease(it *item) {
 	owner, expected := s.scope.Released[it.Ref]
-	if origin := lo.FromPtr(it.Origin); expected && origin.Lingers == 0 && cmp.Or(origin.Kind, owner) == owner {
-		origin.Service, origin.Kind, origin.Lingers = cmp.Or(origin.Service, "AWS"), owner, releaseTime
+	if origin := lo.FromPtr(it.Origin); expected && cmp.Or(origin.Kind, owner) == owner {
+		origin.Service, origin.Kind, origin.Lingers = cmp.Or(origin.Service, "AWS"), owner, cmp.Or(origin.Lingers, releaseTime)
+		origin.Flickers = registry[owner].role == resource.Owner
 		it.Origin = &origin
+	}
+}
+
+// Forget drops the listings of some kinds, so that they can be fetched anew.
+func (s *Scan) Forget(kinds []resource.Kind) {
+	s.items = slices.DeleteFunc(s.items, func(it *item) bool { return slices.Contains(kinds, it.Kind) })
+	for _, kind := range kinds {
+		delete(s.listed, kind)
 	}
 }
 
@@ -113,7 +123,7 @@ func (s *Scan) look(ctx context.Context, l lookup, batches [][]*item, done func(
 			// One unknown ID fails a whole call.
 			return s.look(ctx, l, lo.Chunk(batch, 1), done)
 		case cloud.IsGone(err):
-			batch[0].guard("changed while it was being read")
+			batch[0].doubt()
 		case err != nil:
 			return err
 		}
@@ -130,8 +140,9 @@ func (s *Scan) assemble() resource.Snapshot {
 	slices.Reverse(s.items)
 	s.items = lo.UniqBy(s.items, func(it *item) resource.Key { return it.Key })
 	slices.Reverse(s.items)
+	s.items = slices.DeleteFunc(s.items, func(it *item) bool { return s.scope.Gone(it.Key) })
 	s.index = newIndex(s.items, s.scope.Gone)
-	s.index.assignOwners()
+	s.index.relateInterfaces()
 	snapshot := resource.Snapshot{Listed: maps.Clone(s.listed), Gaps: maps.Clone(s.gaps), Resources: make([]*resource.Resource, 0, len(s.items))}
 	for _, it := range s.items {
 		if it.link != nil {

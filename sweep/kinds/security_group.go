@@ -83,7 +83,7 @@ func readRemoteReferences(ctx context.Context, r *Region, groups []*item) error 
 		it.link = func(x *index) {
 			for _, reference := range byGroup[it.ID] {
 				id := aws.ToString(reference.ReferencingVpcId)
-				if vpc := x.get(resource.VPC, id); (vpc == nil || vpc.Foreign) && !x.gone[idKey(resource.VPC, id)] {
+				if vpc := x.get(resource.VPC, id); (vpc == nil || vpc.Foreign) && !x.gone(idKey(resource.VPC, id)) {
 					it.guard("is named by a group's rule in linked %s", id)
 				}
 			}

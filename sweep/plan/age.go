@@ -8,9 +8,6 @@ import (
 	"sweeper/sweep/resource"
 )
 
-// intentLifetime ends the intent of a resource that a killed run never got to cut loose.
-const intentLifetime = 24 * time.Hour
-
 // observe returns the ledger after this scan. It runs before youth is considered,
 // so that two young things never reset each other.
 func (g *graph) observe() resource.Ledger {
@@ -26,7 +23,7 @@ func (g *graph) observe() resource.Ledger {
 	}
 	for _, n := range g.nodes {
 		old := g.Ledger[n.Key]
-		entry := resource.Entry{Intent: g.standingIntent(n, old.Intent)}
+		entry := resource.Entry{Intent: n.standingIntent(old.Intent)}
 		switch {
 		case !n.candidate && len(g.Snapshot.Gaps) > 0 && n.State != resource.InUse, n.stay != nil && n.stay.unknown:
 			continue
@@ -52,9 +49,9 @@ func (g *graph) since(started time.Time) time.Time {
 	return started
 }
 
-// standingIntent drops the intent of a resource that has found a new use.
-func (g *graph) standingIntent(n *node, intent resource.Intent) resource.Intent {
-	if n.VPC != "" && (n.VPC != intent.VPC || g.Now.Sub(intent.At) > intentLifetime) {
+// standingIntent drops the intent of a resource that is in a VPC, and no longer on its way out.
+func (n *node) standingIntent(intent resource.Intent) resource.Intent {
+	if n.VPC != "" && (n.VPC != intent.VPC || !n.goes()) {
 		return resource.Intent{}
 	}
 	return intent
@@ -71,7 +68,7 @@ func (n *node) dated() bool {
 
 // holdYoung keeps what is under its min_age, and gives each node the latest date among all that keep it.
 func (g *graph) holdYoung(ledger resource.Ledger) {
-	if g.Again || !g.Named.IsEmpty() {
+	if !g.Named.IsEmpty() {
 		return
 	}
 	type youth struct {

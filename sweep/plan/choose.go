@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -15,7 +16,7 @@ func (g *graph) choose() {
 	if g.Named.IsEmpty() {
 		for _, n := range g.nodes {
 			if n.role >= resource.Network {
-				n.match = g.Rules.Match(n.Resource, n.homes())
+				n.match = g.matchRules(n)
 			}
 		}
 	} else {
@@ -45,7 +46,30 @@ func (g *graph) choose() {
 		}
 	}
 	for _, n := range g.nodes {
+		if g.Named.WithOwners && n.Kind == resource.Interface && !n.candidate {
+			g.nominateReleased(n)
+		}
 		n.passing = !n.candidate && g.transient(n)
+	}
+}
+
+// matchRules lets a vpc condition hold for either end of a link, which goes only with a VPC anyway.
+func (g *graph) matchRules(n *node) rules.Match {
+	if n.role == resource.Link {
+		for _, vpc := range n.vpcs {
+			if match := g.Rules.Match(n.Resource, []*resource.Resource{vpc.Resource}); len(match.Rules) > 0 {
+				return match
+			}
+		}
+	}
+	return g.Rules.Match(n.Resource, n.homes())
+}
+
+// nominateReleased takes the ENIs that owners taken by --with-owners leave in a targeted subnet.
+func (g *graph) nominateReleased(n *node) {
+	released := len(n.owners) > 0 && lo.EveryBy(n.owners, isCandidate) || g.Again && g.Consent[n.Key]
+	if around := n.doomedSurroundings(); released && len(around) > 0 {
+		g.nominate(n, around[0])
 	}
 }
 
@@ -84,7 +108,7 @@ func (g *graph) nominate(n, cause *node) {
 }
 
 func (g *graph) nominateInside(n *node) {
-	if n.role == resource.Stack && n.Guard.Why != "" {
+	if root := cmp.Or(n.stack(), n); n.role == resource.Stack && (n.Guard.Why != "" || root.Guard.Why != "" || !root.matched()) {
 		return
 	}
 	for _, rider := range n.riders {
@@ -123,41 +147,20 @@ func (n *node) rule() string {
 	return ""
 }
 
+// whole is the VPC or stack that n is deleted as a part of, or else n itself.
+func (n *node) whole() *node {
+	switch {
+	case n.cause != nil:
+		return n.cause.whole()
+	case n.isOwnerOrTemplate() && len(n.vpcs) == 1 && n.vpcs[0].candidate:
+		return n.vpcs[0].whole()
+	}
+	return n
+}
+
 func (n *node) minAge() time.Duration {
 	if n.cause == nil {
 		return n.match.MinAge
 	}
 	return max(n.match.MinAge, n.cause.minAge())
-}
-
-// matchIntent matches what an earlier run cut loose, or was about to, and did not get to delete.
-func (g *graph) matchIntent(n *node) rules.Match {
-	intent := g.Ledger[n.Key].Intent
-	if !g.wantsIntent(intent) || n.VPC != "" {
-		return rules.Match{}
-	}
-	return rules.Match{Rules: []string{intent.Rule}, MinAge: intent.MinAge}
-}
-
-// wantsIntent keeps a run with named targets to the leftovers of those same targets.
-func (g *graph) wantsIntent(intent resource.Intent) bool {
-	return !intent.IsZero() && (g.Named.IsEmpty() || slices.Contains(g.Named.Labels(), intent.Rule) || slices.Contains(g.Named.IDs, intent.VPC))
-}
-
-// intents covers whatever would no longer be matched once the plan has cut it loose from its VPC.
-func (g *graph) intents() map[resource.Key]resource.Intent {
-	intents := map[resource.Key]resource.Intent{}
-	for _, n := range g.nodes {
-		if !n.goes() || n.VPC == "" || n.carrier != nil {
-			continue
-		}
-		detaches := slices.ContainsFunc(n.Ties, func(tie resource.Tie) bool { return tie.Op == resource.Detach })
-		if !detaches && n.role != resource.Address {
-			continue
-		}
-		if !g.Named.IsEmpty() || len(g.Rules.Match(n.Resource, nil).Rules) == 0 {
-			intents[n.Key] = resource.Intent{Rule: n.rule(), VPC: n.VPC, MinAge: n.minAge(), At: g.Now}
-		}
-	}
-	return intents
 }

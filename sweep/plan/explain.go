@@ -77,8 +77,9 @@ func (g *graph) obstacle(n, parent *node) Obstacle {
 	o := Obstacle{Decision: g.decision(n), Cause: n.stay != nil && n.stay.root == n}
 	switch {
 	case o.Cause && n.stay.why == "" && parent != nil:
-		o.Reason = "it " + g.relation(nil, n, parent) + g.provenance(n)
-	case n.stay == nil && len(n.owners) == 0 && g.transient(n):
+		status := lo.Ternary(n.Status == "", "", "is "+n.Status+", and ")
+		o.Reason = "it " + status + g.relation(nil, n, parent) + g.provenance(n)
+	case !o.Cause && len(n.owners) == 0 && g.transient(n):
 		o.Outcome, o.Reason, o.Clears = resource.Draining, g.drain(n, n), settling
 		if n.State == resource.InUse {
 			o.Clears = n.Origin.Lingers

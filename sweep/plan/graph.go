@@ -35,8 +35,9 @@ type node struct {
 	stay    *stay
 
 	// last is the step after which the node is gone, and awaits the draining resources that it waits for.
-	last   *step
-	awaits []*node
+	last    *step
+	awaits  []*node
+	loosens Intents
 	// unit indexes the plan's unit that it goes in.
 	unit int
 }

@@ -32,7 +32,7 @@ func (b *builder) references(n *node) []reference {
 
 // orderGroups deletes each group before those that its rules name. It revokes only the
 // references where that cannot be done: those on a cycle, or from a group that AWS deletes.
-func (b *builder) orderGroups() {
+func (b *builder) orderGroups() (all []*step) {
 	var groups []*node
 	for _, n := range b.members {
 		if len(n.References) > 0 {
@@ -57,7 +57,7 @@ func (b *builder) orderGroups() {
 			}
 			if revokes[ref.Op] == nil {
 				revokes[ref.Op] = b.add(n, ref.Op)
-				n.last.after = append(n.last.after, revokes[ref.Op])
+				n.last.after, all = append(n.last.after, revokes[ref.Op]), append(all, revokes[ref.Op])
 			}
 			revoke := revokes[ref.Op]
 			revoke.Ties = append(revoke.Ties, ref.Tie)
@@ -69,6 +69,26 @@ func (b *builder) orderGroups() {
 		if state[n] == 0 {
 			visit(n)
 		}
+	}
+	return all
+}
+
+// revokeLast edits no group, in a VPC that stays, until all that uses the groups is gone.
+// Were one of them to stay after all, so would the rest of its cycle.
+func (b *builder) revokeLast(revokes []*step) {
+	if len(revokes) == 0 {
+		return
+	}
+	unused := b.add(nil, resource.Join)
+	for _, n := range b.members {
+		if n.Kind == resource.Group {
+			for _, user := range n.before() {
+				unused.after = append(unused.after, user.last)
+			}
+		}
+	}
+	for _, revoke := range revokes {
+		revoke.after = append(revoke.after, unused)
 	}
 }
 

@@ -71,7 +71,8 @@ func (n *node) addVPCEdges() {
 			if n.matched() {
 				n.anchors++
 			}
-		case vpc.candidate, n.role == resource.Part && n.stack() == nil:
+		// A VPC is matched without being a candidate when a stack retains it. Only that stack's work goes on inside.
+		case vpc.candidate, vpc.matched() && n.whole().role != resource.Stack, n.role == resource.Part && n.stack() == nil:
 			keep(vpc, n)
 		}
 	}
@@ -141,6 +142,7 @@ func (g *graph) holdProtectedAndUsed() {
 
 func (g *graph) ownReason(n *node) (stay, bool) {
 	switch {
+	case n.Guard.Unsure && n.candidate:
 	case n.Guard.Why != "" && n.Guard.Permanent:
 		return stay{outcome: resource.Protected, why: n.Guard.Why}, true
 	case n.Guard.Why != "" && (n.matched() || n.role != resource.Stack):
@@ -184,7 +186,7 @@ func (g *graph) firstUnlisted(kinds []resource.Kind) resource.Kind {
 // doubt says what is not known about n. missing is a listing that its kind needs, and lacks.
 func (g *graph) doubt(n *node, missing resource.Kind) string {
 	if missing == "" {
-		missing = g.firstUnlisted(n.Needs)
+		missing = g.firstUnlisted(g.ownNeeds(n))
 	}
 	if missing == "" && (n.Untagged || n.Unread) {
 		missing = n.Kind
@@ -192,6 +194,8 @@ func (g *graph) doubt(n *node, missing resource.Kind) string {
 	switch {
 	case missing != "":
 		return g.unread(missing)
+	case n.Guard.Unsure:
+		return n.Guard.Why
 	case !n.unlisted.IsZero():
 		return "is in " + n.unlisted.ID + ", which was not listed"
 	}

@@ -34,7 +34,7 @@ func Needs(in Input) resource.Query {
 					wanted[kind] = true
 				}
 			}
-			for _, kind := range n.Needs {
+			for _, kind := range g.ownNeeds(n) {
 				wanted[kind] = true
 			}
 		}
@@ -89,4 +89,11 @@ func (g *graph) tagsMatter(n *node, sought bool) bool {
 		return g.Consent[n.Key]
 	}
 	return n.candidate || sought && g.Named.IsEmpty() || g.Rules.HasProtect() && slices.ContainsFunc(n.uses, isCandidate)
+}
+
+func (g *graph) ownNeeds(n *node) []resource.Kind {
+	if g.Rules.HasProtect() && n.NeedsToProtect != nil {
+		return slices.Concat(n.Needs, n.NeedsToProtect)
+	}
+	return n.Needs
 }

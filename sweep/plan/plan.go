@@ -26,12 +26,15 @@ type Input struct {
 	Now    time.Time
 	// Consent, unless nil, is all that may be deleted.
 	Consent Consent
-	// Again marks a second look, at only what has consent and was already found old enough.
+	// Again marks a second look, which needs to decide only on what has consent.
 	Again bool
 }
 
 // Consent is a set of resources that were shown as going.
 type Consent map[resource.Key]bool
+
+// Intents are for resources that a step cuts loose from their VPC.
+type Intents map[resource.Key]resource.Intent
 
 // Decision is the verdict on one resource.
 type Decision struct {
@@ -68,6 +71,8 @@ type Step struct {
 	After []int
 	Site  Site
 	Rule  string
+	// Intents must be stored before the step starts.
+	Intents Intents
 	// With is what AWS deletes along with the resource.
 	With []*resource.Resource
 	// LookAgain steps end a round: what follows them is decided anew from a fresh reading.
@@ -109,8 +114,6 @@ type Plan struct {
 	Freed []Freed
 	// Ledger is what to store after a scan by rules.
 	Ledger resource.Ledger
-	// Intents must be stored before the first step.
-	Intents map[resource.Key]resource.Intent
 	// Matches holds every rule or named target that matched something.
 	Matches map[string]bool
 
@@ -127,20 +130,23 @@ func Build(in Input) *Plan {
 	ledger := g.observe()
 	g.holdYoung(ledger)
 	g.holdUnconsented()
+	g.assignIntents()
 
-	p := &Plan{Units: g.units(), Ledger: ledger, Intents: g.intents(), Matches: g.matches, graph: g}
+	p := &Plan{Units: g.units(), Ledger: ledger, Matches: g.matches, graph: g}
 	isKept := func(n *node) bool { return n.stay != nil && n.matched() }
 	p.Kept = make([]Decision, 0, lo.CountBy(g.nodes, isKept))
 	for _, n := range g.nodes {
 		if isKept(n) {
 			p.Kept = append(p.Kept, g.decision(n))
 		}
-		if n.Kind != resource.Interface || !n.goes() {
+		if n.Kind != resource.Interface || !n.leaves() {
 			continue
 		}
+		// An ENI that is not deleted itself goes, or is freed, with its owner.
+		from, goes := lo.Find(append([]*node{n}, n.owners...), (*node).goes)
 		for _, used := range n.uses {
-			if used.role == resource.Address && !used.goes() {
-				p.Freed = append(p.Freed, Freed{Address: used.Resource, From: n.Key})
+			if goes && used.role == resource.Address && !used.goes() {
+				p.Freed = append(p.Freed, Freed{Address: used.Resource, From: from.Key})
 			}
 		}
 	}

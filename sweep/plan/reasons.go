@@ -28,7 +28,7 @@ func Span(d time.Duration) string { return str2duration.String(d) }
 
 func (g *graph) decision(n *node) Decision {
 	d := Decision{Resource: n.Resource, Rule: n.rule(), Matched: n.matched()}
-	if whole := n.site(); g.Catalog[whole.Kind].Role == resource.Stack {
+	if whole := n.whole(); whole.role == resource.Stack {
 		d.Stack = whole.ID
 	}
 	if n.Kind == resource.VPC {
@@ -87,7 +87,7 @@ func (g *graph) whyGoes(n *node) string {
 	case !g.Ledger[n.Key].Intent.IsZero() && n.VPC == "":
 		why = "an earlier sweep cut it loose from " + g.Ledger[n.Key].Intent.VPC
 	case n.role == resource.Stack:
-		why = "it is " + n.Status + ", and its deletion is retried"
+		why = "a retry, after " + n.Status
 	case n.role == resource.Owner:
 		why = Asked
 	default:
@@ -196,7 +196,9 @@ func (g *graph) phrase(subject *node, c cause) string {
 		who += " (" + root.Status + ")"
 	}
 	text := who + " " + g.relation(subject, root, c.via)
-	if stack := root.stack(); stack != nil {
+	if root.role == resource.Link && root.Elsewhere {
+		text += ", leads to another account or region, and " + g.unasked()
+	} else if stack := root.stack(); stack != nil {
 		text += ", and belongs to " + g.name(stack)
 	} else if root.Kind == resource.Interface {
 		text += ", is " + root.Status + ", and " + g.unasked()

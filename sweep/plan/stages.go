@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"sweeper/sweep/resource"
 )
 
@@ -38,9 +40,16 @@ func (b *builder) addStages() {
 			earlier.stage = min(earlier.stage, s.stage)
 		}
 	}
+	delayed := b.delayed()
+	late, early := lo.FilterReject(sorted, func(s *step, _ int) bool { return delayed[s.node] })
+	b.addBarriers(late, b.addBarriers(early))
+}
+
+// addBarriers returns the step that ends the stages before dismantling.
+func (b *builder) addBarriers(steps []*step, after ...*step) *step {
 	cleared, untemplated := b.add(nil, resource.Join), b.add(nil, resource.Join)
-	untemplated.after = []*step{cleared}
-	for _, s := range sorted {
+	cleared.after, untemplated.after = after, []*step{cleared}
+	for _, s := range steps {
 		switch {
 		case s.stage == clearing:
 			cleared.after = append(cleared.after, s)
@@ -51,6 +60,23 @@ func (b *builder) addStages() {
 			s.after = append(s.after, untemplated)
 		}
 	}
+	return untemplated
+}
+
+// delayed returns the members whose fate hangs on a drain. That does not pass
+// through a matched link, which can go with the VPC at its other end.
+func (b *builder) delayed() map[*node]bool {
+	queue := lo.Filter(b.members, func(n *node, _ int) bool { return b.draining(n) })
+	delayed := lo.SliceToMap(queue, func(n *node) (*node, bool) { return n, true })
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, n := range slices.Concat(queue[0].keeps, queue[0].keptBy) {
+			free := func(vpc *node) bool { return vpc.goes() && !delayed[vpc] }
+			if !delayed[n] && n.leaves() && (n.anchors == 0 || !slices.ContainsFunc(n.vpcs, free)) {
+				delayed[n], queue = true, append(queue, n)
+			}
+		}
+	}
+	return delayed
 }
 
 // deferBehindStacks marks a stack's own resources, and every step that must wait for one.

@@ -96,8 +96,10 @@ func (b *builder) unit() Unit {
 			}
 		}
 	}
-	b.orderGroups()
-	if slices.ContainsFunc(b.members, func(n *node) bool { return n.Kind == resource.VPC || n.role == resource.Stack }) {
+	revokes := b.orderGroups()
+	if !slices.ContainsFunc(b.members, func(n *node) bool { return n.Kind == resource.VPC || n.role == resource.Stack }) {
+		b.revokeLast(revokes)
+	} else {
 		b.deferBehindStacks()
 		b.addStages()
 		b.orderStacks()
@@ -109,21 +111,11 @@ func (b *builder) add(n *node, op resource.Op, ties ...resource.Tie) *step {
 	s := &step{node: n, stage: dismantling}
 	s.Op, s.Ties = op, ties
 	if op != resource.Join {
-		s.Resource, s.Rule, s.Site.whole = n.Resource, n.rule(), n.site()
+		s.Resource, s.Rule, s.Site.whole = n.Resource, n.rule(), n.whole().Ref
+		s.Intents = n.loosens
 	}
 	b.steps = append(b.steps, s)
 	return s
-}
-
-// site is the whole that n is deleted as a part of.
-func (n *node) site() resource.Ref {
-	switch {
-	case n.cause != nil:
-		return n.cause.site()
-	case n.isOwnerOrTemplate() && len(n.vpcs) == 1 && n.vpcs[0].candidate:
-		return n.vpcs[0].site()
-	}
-	return n.Ref
 }
 
 // addSteps sets n.last, and returns the steps that must wait for n.before().

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fatih/color"
@@ -32,8 +33,8 @@ func Explanation(w io.Writer, result *sweep.Result, options Options) error {
 			p.advice(region, explained)
 		}
 	}
-	for _, name := range result.Unmatched {
-		p.paragraph("", color.Reset, "Nothing was found for "+name+" in "+lookedIn(result)+".")
+	for _, note := range unmatched(result) {
+		p.paragraph("", color.Reset, note)
 	}
 	p.faults(result)
 	return p.out.Flush()
@@ -71,8 +72,8 @@ func (p *printer) obstacle(o plan.Obstacle, branch, trunk string, n int) {
 	}
 	p.println(branch, p.paint(color.Bold, title), "  ", p.paint(attribute, "["+word+"]"))
 	indent := trunk + lo.Ternary(len(o.Obstacles) > 0, "│ ", "  ")
-	if r.Kind == resource.Interface && r.Description != "" && n == 1 {
-		p.paragraph(indent, color.Faint, fmt.Sprintf("%q", r.Description))
+	if r.Kind == resource.Interface && r.Description != "" && n == 1 && !strings.Contains(o.Reason, strconv.Quote(r.Description)) {
+		p.paragraph(indent, color.Faint, strconv.Quote(r.Description))
 	}
 	// Between the top and the root causes, a reason would only repeat the lines beneath it.
 	if branch == "" || len(o.Obstacles) == 0 || o.Cause {

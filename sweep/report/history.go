@@ -41,6 +41,10 @@ func History(w io.Writer, events Events, options Options) ([]sweep.Fault, error)
 		p.event(e)
 		shown++
 	})
+	if len(unanswered) > 0 && shown > 0 {
+		p.println()
+		p.paragraph("", color.Reset, "These have no recorded answer. Their run was killed, or is still at work:")
+	}
 	for _, e := range slices.SortedFunc(slices.Values(lo.Flatten(lo.Values(unanswered))), func(a, b resource.Event) int { return a.Time.Compare(b.Time) }) {
 		p.event(e)
 		shown++
@@ -65,14 +69,14 @@ func readable(events Events, each func(resource.Event)) (faults []sweep.Fault) {
 	return faults
 }
 
-var phaseColors = map[resource.Phase]color.Attribute{resource.Succeeded: color.FgGreen, resource.Refused: color.FgRed, resource.Started: color.FgYellow}
+var phaseColors = map[resource.Phase]color.Attribute{resource.Succeeded: color.FgGreen, resource.Refused: color.FgRed, resource.Started: color.FgYellow, resource.Needless: color.Faint}
 
 func (p *printer) event(e resource.Event) {
 	r := e.Resource
 	phase := lo.Ternary(e.Phase == resource.Started, "sent, result unknown", string(e.Phase))
 	p.println(e.Time.UTC().Format(time.RFC3339), "  ", Clean(e.Target.String()), "  ",
 		p.paint(color.Bold, strings.TrimSpace(fmt.Sprintf("%s %s %s  %s", e.Op, Noun(r.Kind), r.ID, r.DisplayName()))), "  ", p.paint(phaseColors[e.Phase], phase))
-	details := []string{"by " + e.Identity, "for " + e.Rule}
+	details := []string{"by " + e.Identity, "for " + lo.Ternary(strings.HasPrefix(e.Rule, "--") || e.Rule == r.ID, "", "rule ") + e.Rule}
 	if r.VPC != "" {
 		details = append(details, "in "+r.VPC)
 	}

@@ -16,8 +16,8 @@ import (
 	"sweeper/sweep/resource"
 )
 
-// schema is the version of every JSON document. Fields may be added without changing it.
-const schema = 1
+// Schema is the version of every JSON document. Fields may be added without changing it.
+const Schema = 1
 
 type jsonRow struct {
 	resource.Target
@@ -101,7 +101,7 @@ type jsonStream struct {
 }
 
 func (s *jsonStream) open(list string) {
-	_, _ = fmt.Fprintf(s, "{\"schema\":%d,%q:[", schema, list)
+	_, _ = fmt.Fprintf(s, "{\"schema\":%d,%q:[", Schema, list)
 	s.separator = "\n"
 }
 

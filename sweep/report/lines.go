@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/samber/lo"
 
 	"sweeper/sweep"
+	"sweeper/sweep/kinds"
 	"sweeper/sweep/plan"
 	"sweeper/sweep/resource"
 )
@@ -64,6 +66,7 @@ func (l layout) lines(rows []*sweep.Row) []line {
 	if l.verbose {
 		return lo.Map(rows, func(row *sweep.Row, _ int) line { return l.line([]*sweep.Row{row}) })
 	}
+	rows, frozen := withoutFrozen(rows)
 	type class struct {
 		kind    resource.Kind
 		outcome resource.Outcome
@@ -81,7 +84,25 @@ func (l layout) lines(rows []*sweep.Row) []line {
 			lines = append(lines, line{outcome: rest[0].Outcome, what: Plural(rest[0].Kind, len(rest)), why: "for other reasons, which --verbose shows"})
 		}
 	}
+	if len(frozen) > 0 {
+		lines = append(lines, line{outcome: frozen[0].Outcome, what: count(len(frozen), "part"), who: "of that VPC, which stay with it"})
+	}
 	return lines
+}
+
+// withoutFrozen sets aside the parts that stay only because their VPC does.
+func withoutFrozen(rows []*sweep.Row) (rest, frozen []*sweep.Row) {
+	vpc, found := lo.Find(rows, func(row *sweep.Row) bool { return row.Kind == resource.VPC && stays(row) })
+	if !found {
+		return rows, nil
+	}
+	blockers := lo.Keyify(append(slices.Clip(vpc.Blockers), vpc.Ref))
+	return lo.FilterReject(rows, func(row *sweep.Row, _ int) bool {
+		role := kinds.Catalog()[row.Kind].Role
+		part := role == resource.Part || row.Kind == resource.Subnet || row.Kind == resource.Group
+		sameCause := len(row.Blockers) > 0 && lo.EveryBy(row.Blockers, func(blocker resource.Ref) bool { return lo.HasKey(blockers, blocker) })
+		return !part || row.Outcome != vpc.Outcome || row.Remedy != nil || !sameCause && !(row.Outcome == resource.Young && row.Eligible.Equal(vpc.Eligible))
+	})
 }
 
 func reversed[T any](list []T) []T {
@@ -153,20 +174,24 @@ func notes(result *sweep.Result, options Options) []string {
 			"and keeps those clocks in "+result.State+". Run again when they are due. "+
 			"--min-age 0s would not wait, but also takes the empty networks of tests that are still running.")
 	}
-	for _, name := range result.Unmatched {
-		if result.Named.IsEmpty() {
-			notes = append(notes, "Rule "+name+" matched nothing.")
-		} else {
-			notes = append(notes, "Nothing was found for "+name+" in "+lookedIn(result)+".")
-		}
+	return slices.Concat(notes, unmatched(result), options.Notes)
+}
+
+func unmatched(result *sweep.Result) []string {
+	switch names := strings.Join(result.Unmatched, ", "); {
+	case names == "":
+		return nil
+	case result.Named.IsEmpty():
+		return []string{english.PluralWord(len(result.Unmatched), "Rule", "") + " " + names + " matched nothing."}
+	default:
+		return []string{"Nothing was found for " + names + " in " + lookedIn(result) + "."}
 	}
-	return append(notes, options.Notes...)
 }
 
 func lookedIn(result *sweep.Result) string {
-	return cmp.Or(someOf(lo.Map(result.Regions, func(region *sweep.Region, _ int) string {
+	return someOf(lo.Map(result.Regions, func(region *sweep.Region, _ int) string {
 		return "account " + region.Account + ", region " + region.Region
-	}), "region"), "no region, as none was selected")
+	}), "region")
 }
 
 // closing is the summary, with what was scanned and how long it took.

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"go.uber.org/zap"
 
 	"sweeper/sweep"
@@ -79,6 +80,6 @@ func (p *logProgress) Finished(finished *sweep.Region) {
 		region.timer.Stop()
 		delete(p.regions, finished.Target)
 		done, left, _ := region.status()
-		region.log.Info("finished deleting", zap.Int("done", done), zap.Int("left", left))
+		region.log.Info(lo.Ternary(left == 0, "finished deleting", "stopped deleting"), zap.Int("done", done), zap.Int("left", left))
 	}
 }

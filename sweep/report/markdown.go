@@ -14,10 +14,13 @@ const markdownBudget = 900 << 10
 
 var backticks = regexp.MustCompile("`+")
 
+// plain is text that means nothing to a renderer. Full stops count only where they cannot make a link.
+var plain = regexp.MustCompile(`^(?:[A-Za-z0-9 ,;()'-]|[.:](?: |$))*$`)
+
 // code makes text inert. Escapes alone would not stop a renderer from linking URLs, @names and #numbers.
 func code(text string) string {
-	if text == "" {
-		return ""
+	if plain.MatchString(text) {
+		return text
 	}
 	fence := "`"
 	for _, run := range backticks.FindAllString(text, -1) {

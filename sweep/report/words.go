@@ -73,22 +73,19 @@ func Tally(result *sweep.Result, outcomes ...resource.Outcome) string {
 
 // Summary says what a pass came to.
 func Summary(result *sweep.Result) string {
-	verb, nothing, going := "Would delete ", "Nothing to delete.", []resource.Outcome{resource.Planned, resource.Draining}
+	verb, summary, going := "Would delete ", "Nothing to delete.", []resource.Outcome{resource.Planned, resource.Draining}
 	if result.Deleting {
-		verb, nothing, going = "Deleted ", "Nothing was deleted.", []resource.Outcome{resource.Deleted}
+		verb, summary, going = "Deleted ", "Nothing was deleted.", []resource.Outcome{resource.Deleted}
+	} else if len(result.Errors) > 0 {
+		summary = "Nothing can be deleted as things stand."
 	}
-	summary := nothing
 	if tally := Tally(result, going...); tally != "" {
 		summary = verb + tally + "."
 	}
-	var staying []string
 	for _, outcome := range lo.Without(outcomeOrder, going...) {
-		if n := result.Count(outcome); n > 0 && outcome != resource.Deleted {
-			staying = append(staying, humanize.Comma(int64(n))+" "+stayWords[outcome])
+		if tally := Tally(result, outcome); tally != "" {
+			summary += " " + stayWords[outcome] + ": " + tally + "."
 		}
-	}
-	if len(staying) > 0 {
-		summary += " Staying: " + strings.Join(staying, ", ") + "."
 	}
 	if n := len(Faults(result.Errors)); n > 0 {
 		summary += " " + count(n, "error") + "."
@@ -96,11 +93,22 @@ func Summary(result *sweep.Result) string {
 	return Clean(summary)
 }
 
+// Failures makes one line of each reason for which deletes failed.
+func Failures(result *sweep.Result) []string {
+	var faults []sweep.Fault
+	for region, row := range result.Rows() {
+		if row.Outcome == resource.Failed {
+			faults = append(faults, sweep.Fault{Target: region.Target, Message: row.Reason})
+		}
+	}
+	return Faults(faults)
+}
+
 var (
-	outcomeOrder = []resource.Outcome{resource.Deleted, resource.Failed, resource.Planned, resource.Draining, resource.Blocked, resource.Young, resource.Protected}
+	outcomeOrder = []resource.Outcome{resource.Failed, resource.Planned, resource.Draining, resource.Blocked, resource.Young, resource.Protected}
 	stayWords    = map[resource.Outcome]string{
-		resource.Failed: "failed", resource.Planned: "not reached", resource.Draining: "draining",
-		resource.Blocked: "blocked", resource.Young: "too young", resource.Protected: "protected",
+		resource.Failed: "Failed", resource.Planned: "Not reached", resource.Draining: "Draining",
+		resource.Blocked: "Blocked", resource.Young: "Too young", resource.Protected: "Protected",
 	}
 )
 
@@ -112,6 +120,9 @@ func Faults(faults []sweep.Fault) []string {
 	return lo.Map(lo.PartitionBy(faults, func(f sweep.Fault) string { return f.Message }), func(same []sweep.Fault, _ int) string {
 		accounts := places(same, func(f sweep.Fault, _ int) string { return f.Account })
 		regions := places(same, func(f sweep.Fault, _ int) string { return f.Region })
+		if len(regions) == 0 && len(accounts) == 1 {
+			accounts[0] = "account " + accounts[0]
+		}
 		where := strings.Join(lo.Compact([]string{someOf(accounts, "account"), someOf(regions, "region")}), " in ")
 		return Clean(strings.TrimPrefix(where+": "+same[0].Message, ": "))
 	})

@@ -10,6 +10,8 @@ const (
 	Started   Phase = "started"
 	Succeeded Phase = "succeeded"
 	Refused   Phase = "failed"
+	// Needless is a write whose first attempt found nothing left to remove.
+	Needless Phase = "already-gone"
 )
 
 // Event is one line of history.

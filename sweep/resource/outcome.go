@@ -20,6 +20,8 @@ const (
 var (
 	// ErrGone means that what the write was to remove is not there.
 	ErrGone = errors.New("already gone")
+	// ErrRepeated comes with an error from a retry, when an earlier attempt may have taken effect.
+	ErrRepeated = errors.New("repeated")
 	// ErrDependency means that something still depends on the resource, which may be lag.
 	ErrDependency = errors.New("has a dependency")
 	// ErrInUse means that the resource itself is attached.

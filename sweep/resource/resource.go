@@ -98,6 +98,8 @@ type Resource struct {
 	Owners []Ref `json:"-"`
 	// Needs are listings that a decision on this resource needs, beyond those of its kind.
 	Needs []Kind `json:"-"`
+	// NeedsToProtect are needed as well when there is a protect list.
+	NeedsToProtect []Kind `json:"-"`
 	// Untagged and Unread are set until the further calls for its tags and its details have succeeded.
 	Untagged bool `json:"-"`
 	Unread   bool `json:"-"`
@@ -122,6 +124,8 @@ type Guard struct {
 	Why string
 	// Permanent guards are reported as protected rather than blocked.
 	Permanent bool
+	// Unsure guards come from a reading that did not add up, and may be gone from the next.
+	Unsure bool
 	// Retained marks what a failed stack's deletion leaves behind on purpose.
 	Retained bool
 }
@@ -186,8 +190,8 @@ type Method struct {
 type Scope struct {
 	// VPCs, unless nil, are the only ones whose ENIs are listed.
 	VPCs []string
-	// Gone are known to be deleted, although a listing may lag behind.
-	Gone map[Key]bool
+	// Gone, unless nil, tells what is known to be deleted, although a listing may lag behind.
+	Gone func(Key) bool
 	// Released are the ENIs whose owners the run deletes, with the owner's kind.
 	Released map[Ref]Kind
 }

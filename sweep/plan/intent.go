@@ -1,0 +1,48 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/samber/lo"
+
+	"sweeper/rules"
+	"sweeper/sweep/resource"
+)
+
+// matchIntent matches what an earlier run cut loose, or was about to, and did not get to delete.
+func (g *graph) matchIntent(n *node) rules.Match {
+	intent := g.Ledger[n.Key].Intent
+	if !g.wantsIntent(intent) || n.VPC != "" {
+		return rules.Match{}
+	}
+	return rules.Match{Rules: []string{intent.Rule}, MinAge: intent.MinAge}
+}
+
+// wantsIntent keeps a run with named targets to the leftovers of those same targets.
+func (g *graph) wantsIntent(intent resource.Intent) bool {
+	return !intent.IsZero() && (g.Named.IsEmpty() || slices.Contains(g.Named.Labels(), intent.Rule) || slices.Contains(g.Named.IDs, intent.VPC))
+}
+
+// assignIntents finds whatever would no longer be matched once it is cut loose from
+// its VPC, and gives its intent to each node whose deletion or detaching would do that.
+func (g *graph) assignIntents() {
+	for _, n := range g.nodes {
+		if !n.goes() || n.VPC == "" || n.carrier != nil {
+			continue
+		}
+		detaches := slices.ContainsFunc(n.Ties, func(tie resource.Tie) bool { return tie.Op == resource.Detach })
+		if !detaches && n.role != resource.Address || g.Named.IsEmpty() && len(g.Rules.Match(n.Resource, nil).Rules) > 0 {
+			continue
+		}
+		cutters := []*node{n}
+		if n.role == resource.Address {
+			cutters = g.resolve(n.HeldBy)
+			for i := 0; i < len(cutters); i++ {
+				cutters = slices.Concat(cutters, cutters[i].owners, lo.Compact([]*node{cutters[i].stack()}))
+			}
+		}
+		for _, cutter := range cutters {
+			cutter.loosens = lo.Assign(cutter.loosens, Intents{n.Key: {Rule: n.rule(), VPC: n.VPC, MinAge: n.minAge(), At: g.Now}})
+		}
+	}
+}
