@@ -55,7 +55,7 @@ func (g NATGateway) furnish(r *Region, n *node) {
 	}
 }
 
-func (NATGateway) destroy(r *Region, n *node) error {
+func (NATGateway) destroy(r *Region, n *node) error { //nolint:unparam // the signature is destroyer's
 	r.deleteSlowly(n, "deleting")
 	return nil
 }

@@ -148,9 +148,13 @@ func (r *Region) tearDown(stack *node, entries []*stackEntry) {
 }
 
 // unsettled reports whether a change to a member, or to one of its rules or associations, has yet to show.
+// CloudFormation also outlasts the lag of a blocker that someone else has just deleted.
 func (r *Region) unsettled(n *node) bool {
 	gateway, _ := n.spec.(VPNGateway)
 	lagging := func(n *node) bool { return n.gone && !n.settled }
+	if r.world.options.Lag > 0 && slices.ContainsFunc(r.all, func(other *node) bool { return lagging(other) && slices.Contains(other.blocks, n.key) }) {
+		return true
+	}
 	return n.deleting && n.kind != KindInterface || n.state == fleetStopping || gateway.detaching || lagging(n) ||
 		slices.ContainsFunc(r.children[n], lagging) || slices.ContainsFunc(r.referrers(kindRouteAssociation, n.key), lagging)
 }
