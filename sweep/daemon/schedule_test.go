@@ -228,10 +228,10 @@ func TestAThousandPassesLeaveNothingBehind(t *testing.T) {
 			r.world.ResetCalls()
 			return nil
 		})
-		measure := func(passes int) (goroutines, heap int) {
-			for range passes / 100 {
+		measure := func(tenths int) (goroutines, heap int) {
+			for range tenths {
 				r.west.VPC("tf-acc-1")
-				time.Sleep(100 * time.Minute)
+				time.Sleep(soakPasses / 10 * time.Minute)
 			}
 			r.pass(0)
 			r.heard()
@@ -242,10 +242,10 @@ func TestAThousandPassesLeaveNothingBehind(t *testing.T) {
 			return runtime.NumGoroutine(), int(memory.HeapAlloc) //nolint:gosec // A heap fits in an int.
 		}
 		r.start("schedule: '@every 10m', observe: 1m, delete: true")
-		goroutines, heap := measure(100)
-		laterGoroutines, laterHeap := measure(900)
+		goroutines, heap := measure(1)
+		laterGoroutines, laterHeap := measure(9)
 		t.Logf("goroutines: %d, then %d; heap: %d KiB, then %d KiB", goroutines, laterGoroutines, heap>>10, laterHeap>>10)
-		assert.GreaterOrEqual(t, r.runs(modeObserve, "success")+r.runs(modeSweep, "success"), 1000)
+		assert.GreaterOrEqual(t, r.runs(modeObserve, "success")+r.runs(modeSweep, "success"), soakPasses)
 		assert.Equal(t, 10, r.metric("sweeper_deleted_total", `kind="vpc"`))
 		assert.LessOrEqual(t, laterGoroutines, goroutines)
 		assert.Less(t, laterHeap-heap, 256<<10)

@@ -100,7 +100,7 @@ func (s *survey) examineRows(region *sweep.Region) {
 		row := &region.Rows[i]
 		found := func(t topic) finding {
 			name := lo.Ternary(row.Name == "" || row.Name == row.ID, "", " ("+row.Name+")")
-			return finding{cause: cause{t, region.Target, row.Ref.String()}, detail: report.Noun(row.Kind) + " " + row.ID + name + ": " + row.Reason}
+			return finding{cause: cause{t, region.Target, row.String()}, detail: report.Noun(row.Kind) + " " + row.ID + name + ": " + row.Reason}
 		}
 		switch {
 		case row.Outcome == resource.Failed && s.result.Deleting:
@@ -109,7 +109,7 @@ func (s *survey) examineRows(region *sweep.Region) {
 		case isLong(row) && (row.Kind == resource.VPC || !stuckVPCs[row.VPC]):
 			s.findings = append(s.findings, found(blocked))
 		case row.Outcome == resource.Blocked:
-			s.unsettled[cause{blocked, region.Target, row.Ref.String()}] = true
+			s.unsettled[cause{blocked, region.Target, row.String()}] = true
 		}
 	}
 }

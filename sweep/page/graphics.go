@@ -27,21 +27,23 @@ type quotaBar struct {
 	UsedWidth, StayingWidth int
 }
 
-// fullestRegions ranks regions by their fullest quota whose limit is known, and only then by the others.
+// fullestRegions ranks regions by their fullest quota whose limit is known, and then by all of them together.
 func fullestRegions(result *sweep.Result) top[regionQuotas] {
 	type ranked struct {
 		*sweep.Region
-		known, assumed float64
+		fullest, sum float64
 	}
 	ranking := lo.FilterMap(result.Regions, func(region *sweep.Region, _ int) (ranked, bool) {
 		r := ranked{Region: region}
 		for _, usage := range region.Quotas {
-			share := lo.Ternary(usage.Assumed, &r.assumed, &r.known)
-			*share = max(*share, usage.Share())
+			r.sum += usage.Share()
+			if !usage.Assumed {
+				r.fullest = max(r.fullest, usage.Share())
+			}
 		}
 		return r, len(region.Quotas) > 0
 	})
-	slices.SortStableFunc(ranking, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.known, a.known), cmp.Compare(b.assumed, a.assumed)) })
+	slices.SortStableFunc(ranking, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.fullest, a.fullest), cmp.Compare(b.sum, a.sum)) })
 	fullest := topOf(ranking, regionsShown)
 	return top[regionQuotas]{More: fullest.More, Total: fullest.Total, Shown: lo.Map(fullest.Shown, func(r ranked, _ int) regionQuotas {
 		return regionQuotas{r.Region, lo.Map(r.Quotas, newQuotaBar)}

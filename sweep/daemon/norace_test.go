@@ -1,0 +1,5 @@
+//go:build !race
+
+package daemon
+
+const soakPasses = 1000
