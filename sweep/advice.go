@@ -30,7 +30,12 @@ type Explanation struct {
 func (v *visitor) advise(ctx context.Context, planned *plan.Plan) {
 	if v.Explain {
 		for _, key := range planned.Matched() {
-			v.out.Explanations = append(v.out.Explanations, Explanation{Obstacle: planned.Explain(key), Remedy: v.remedy(ctx, v.Named, key)})
+			top := planned.Explain(key)
+			alone := plan.Named{IDs: []string{top.Rule}}
+			if v.in.Catalog[key.Kind].Role == resource.Stack {
+				alone = plan.Named{Stacks: []string{key.ID}}
+			}
+			v.out.Explanations = append(v.out.Explanations, Explanation{Obstacle: top, Remedy: v.remedy(ctx, alone, key)})
 		}
 		return
 	}

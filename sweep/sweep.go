@@ -95,7 +95,7 @@ func (e *Engine) Run(ctx context.Context, request Request) *Result {
 		p.result.Errors = append(p.result.Errors, Fault{Message: "the run was stopped before it had finished"})
 	}
 	if len(p.result.Regions)+len(p.result.Errors) == 0 {
-		p.result.Warn(lo.Ternary(p.Consent != nil, "the saved plan has nothing to delete in the selected regions", "no account and region is selected, so nothing was scanned"))
+		p.result.Warn(lo.Ternary(p.Consent != nil, "the saved plan is empty, or has none of the selected regions", "no account and region is selected, so nothing was scanned"))
 	}
 	p.noteUnmatched()
 	p.result.Finished = time.Now()

@@ -71,7 +71,7 @@ func planCommand(s *settings) *cobra.Command {
 				if err := save(out, result); err != nil {
 					result.Errors = append(result.Errors, sweep.Fault{Message: "the plan was not saved: " + err.Error()})
 				} else {
-					next := append([]string{"sweeper", "sweep", "--plan=" + out}, engine.Flags...)
+					next := append([]string{"sweeper", "sweep", "--plan", out}, engine.Flags...)
 					j.notes = []string{"The plan is saved. To delete no more than it shows: " + report.Command(next)}
 				}
 			}

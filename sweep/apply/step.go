@@ -70,8 +70,7 @@ func (u *unit) change(ctx context.Context, step *plan.Step) *ending {
 			return u.unconfirmed(ctx, r, err, "had not finished its "+string(step.Op))
 		case current == nil && step.Op != resource.Delete:
 			// The steps that follow go by name, and must not reach a newer resource that has it.
-			u.markGone(r)
-			return passed
+			return waiting(r, "vanished midway").andLookAgain()
 		case achieved(step, current):
 			return u.done(ctx, step)
 		case moved && step.Op == resource.Delete, sends == maxSends:

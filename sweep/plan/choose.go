@@ -49,7 +49,7 @@ func (g *graph) choose() {
 		if g.Named.WithOwners && n.Kind == resource.Interface && !n.candidate {
 			g.nominateReleased(n)
 		}
-		n.passing = !n.candidate && g.transient(n)
+		n.passing = !n.candidate && g.transient(n) && !n.outlivesOwners()
 	}
 }
 
@@ -71,6 +71,11 @@ func (g *graph) nominateReleased(n *node) {
 	if around := n.doomedSurroundings(); released && len(around) > 0 {
 		g.nominate(n, around[0])
 	}
+}
+
+// outlivesOwners reports whether n is a free ENI that will still be there when its owners have gone.
+func (n *node) outlivesOwners() bool {
+	return n.State == resource.Resting && lo.EveryBy(n.owners, func(owner *node) bool { return owner.candidate && owner.role == resource.Owner })
 }
 
 func isCandidate(n *node) bool { return n.candidate }

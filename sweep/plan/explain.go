@@ -74,7 +74,7 @@ func (g *graph) inTheWay(n *node, referrers []*node) []*node {
 }
 
 func (g *graph) obstacle(n, parent *node) Obstacle {
-	o := Obstacle{Decision: g.decision(n), Cause: n.stay != nil && n.stay.root == n}
+	o := Obstacle{Decision: g.decision(n), Cause: n.stay != nil && n.stay.root == n && !n.stay.unknown}
 	switch {
 	case o.Cause && n.stay.why == "" && parent != nil:
 		status := lo.Ternary(n.Status == "", "", "is "+n.Status+", and ")

@@ -54,6 +54,8 @@ func standing(o plan.Obstacle) (string, color.Attribute) {
 	switch {
 	case o.Clears > 0:
 		return "clears by itself", outcomeColors[resource.Draining]
+	case o.Unsure:
+		return "unknown", outcomeColors[resource.Blocked]
 	case o.Outcome == resource.Planned:
 		return "can be deleted", outcomeColors[resource.Deleted]
 	case o.Cause && o.Outcome == resource.Blocked:
@@ -93,7 +95,7 @@ func (p *printer) obstacle(o plan.Obstacle, branch, trunk string, n int) {
 func (p *printer) alike(obstacles []plan.Obstacle) [][]plan.Obstacle {
 	return lo.PartitionBy(obstacles, func(o plan.Obstacle) string {
 		if p.Verbose || len(o.Obstacles) > 0 || o.Cause && o.Resource.Kind != resource.Interface {
-			return o.Resource.Ref.String() + o.Resource.Serial
+			return o.Resource.String() + o.Resource.Serial
 		}
 		return string(o.Resource.Kind) + o.Reason
 	})
@@ -126,7 +128,7 @@ func flatten(o plan.Obstacle) []plan.Obstacle {
 // nextStep is the AWS CLI command for a root cause, if its kind has one.
 func nextStep(region *sweep.Region, o plan.Obstacle) string {
 	clears := kinds.Catalog()[o.Resource.Kind].Clears
-	if !o.Cause || o.Outcome != resource.Blocked || o.Unsure || clears == nil {
+	if !o.Cause || o.Outcome != resource.Blocked || clears == nil {
 		return ""
 	}
 	// Joined to its flag, a name that starts with a dash is not taken for another.

@@ -73,8 +73,8 @@ var phaseColors = map[resource.Phase]color.Attribute{resource.Succeeded: color.F
 
 func (p *printer) event(e resource.Event) {
 	r := e.Resource
-	phase := lo.Ternary(e.Phase == resource.Started, "sent, result unknown", string(e.Phase))
-	p.println(e.Time.UTC().Format(time.RFC3339), "  ", Clean(e.Target.String()), "  ",
+	phase := lo.Ternary(e.Phase == resource.Started, "sent, result unknown", strings.ReplaceAll(string(e.Phase), "-", " "))
+	p.println(e.Time.UTC().Format(time.RFC3339), "  ", Clean(e.Account+" "+e.Region), "  ",
 		p.paint(color.Bold, strings.TrimSpace(fmt.Sprintf("%s %s %s  %s", e.Op, Noun(r.Kind), r.ID, r.DisplayName()))), "  ", p.paint(phaseColors[e.Phase], phase))
 	details := []string{"by " + e.Identity, "for " + lo.Ternary(strings.HasPrefix(e.Rule, "--") || e.Rule == r.ID, "", "rule ") + e.Rule}
 	if r.VPC != "" {

@@ -36,23 +36,26 @@ func cell(text string) string { return strings.ReplaceAll(code(text), "|", "¦")
 func Markdown(w io.Writer, result *sweep.Result, options Options) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## Sweeper\n\n%s\n\n", closing(result))
-	for _, fault := range Faults(result.Errors) {
-		fmt.Fprintf(&out, "- **Error:** %s\n", code(fault))
-	}
-	for _, note := range append(Faults(result.Warnings), notes(result, options)...) {
-		fmt.Fprintf(&out, "- %s\n", code(note))
-	}
-	l, omitted := newLayout(result, options), 0
-	for _, region := range result.Regions {
-		switch table := markdownRegion(region, l.sections(region)); {
-		case out.Len()+len(table) > markdownBudget:
+	omitted := 0
+	add := func(text string) {
+		if out.Len()+len(text) > markdownBudget {
 			omitted++
-		default:
-			out.WriteString(table)
+		} else {
+			out.WriteString(text)
 		}
 	}
+	for _, fault := range Faults(result.Errors) {
+		add("- **Error:** " + code(fault) + "\n")
+	}
+	for _, note := range append(Faults(result.Warnings), notes(result, options)...) {
+		add("- " + code(note) + "\n")
+	}
+	l := newLayout(result, options)
+	for _, region := range result.Regions {
+		add(markdownRegion(region, l.sections(region)))
+	}
 	if omitted > 0 {
-		fmt.Fprintf(&out, "\n%s did not fit in a job summary. `--output json` has everything.\n", count(omitted, "region"))
+		fmt.Fprintf(&out, "\n%d more regions and notes did not fit in a job summary. `--output json` has everything.\n", omitted)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -65,7 +65,7 @@ func Tally(result *sweep.Result, outcomes ...resource.Outcome) string {
 	}
 	// What counts against a quota comes first.
 	counted := sweep.QuotaKinds()
-	order := append(counted, lo.Without(slices.Sorted(maps.Keys(counts)), counted...)...)
+	order := slices.Concat(counted, lo.Without(slices.Sorted(maps.Keys(counts)), counted...))
 	return strings.Join(lo.FilterMap(order, func(kind resource.Kind, _ int) (string, bool) {
 		return Plural(kind, counts[kind]), counts[kind] > 0
 	}), ", ")
@@ -124,6 +124,9 @@ func Faults(faults []sweep.Fault) []string {
 			accounts[0] = "account " + accounts[0]
 		}
 		where := strings.Join(lo.Compact([]string{someOf(accounts, "account"), someOf(regions, "region")}), " in ")
+		if targets := places(same, func(f sweep.Fault, _ int) string { return f.String() }); len(targets) < len(accounts)*len(regions) {
+			where = someOf(targets, "region")
+		}
 		return Clean(strings.TrimPrefix(where+": "+same[0].Message, ": "))
 	})
 }
@@ -142,7 +145,7 @@ func someOf(names []string, noun string) string {
 // place names a region and its account.
 func place(region *sweep.Region) string {
 	if region.AccountName == "" {
-		return region.Target.String()
+		return region.Account + " " + region.Region
 	}
 	return fmt.Sprintf("%s (%s) %s", region.Account, region.AccountName, region.Region)
 }

@@ -147,5 +147,5 @@ func (s *Store) decodeLine(text []byte, from segment, number int) (*resource.Eve
 	if line.Format > format {
 		return nil, newerFormat(where, line.Format)
 	}
-	return nil, fmt.Errorf("%s %w and was skipped: remove the line to end this warning", where, ErrDamaged)
+	return nil, fmt.Errorf("%s %w and was skipped: remove the line to end this error", where, ErrDamaged)
 }
