@@ -58,6 +58,15 @@ func TestDraining(t *testing.T) {
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "was not in the plan")
 		require.Empty(t, f.world.Writes())
 	})
+	scenario(t, "groups in a cycle keep their rules until their ENI has gone", func(t *testing.T, f *fixture) {
+		vpc := f.VPC("shared")
+		a, b := f.Group(vpc, "tf-acc-a"), f.Group(vpc, "tf-acc-b")
+		f.Allow(a, b)
+		f.Allow(b, a)
+		f.Add(sim.LambdaInterface("gone", f.Subnet(vpc), a))
+		f.requireOutcome(f.sweep(networkRule), b, resource.Draining, "Lambda")
+		require.Empty(t, f.world.Writes())
+	})
 	scenario(t, "a deleted function's group goes from a shared VPC", func(t *testing.T, f *fixture) {
 		shared := f.Network("shared")
 		group := f.Group(shared.VPC, "tf-acc-group")
@@ -81,6 +90,53 @@ func TestLookingAgain(t *testing.T) {
 		require.LessOrEqual(t, len(f.world.Writes()), 150)
 		require.Equal(t, len(f.world.Writes()), result.Count(resource.Deleted))
 		require.Equal(t, len(enis)-len(f.world.Writes()), result.Count(resource.Protected))
+	})
+	scenario(t, "a VPC that is protected while its NAT gateway goes is left as it then is", func(t *testing.T, f *fixture) {
+		net := f.Network("tf-acc-1")
+		f.Add(sim.NATGateway{Subnet: net.Subnets[0]})
+		time.AfterFunc(20*time.Second, func() { f.Set(net.VPC, sim.Tagged("keep", "yes")) })
+		f.requireOutcome(f.sweep(everythingRule), net.VPC, resource.Protected, "keep")
+		f.requireUntouched(net.VPC, net.Subnets[0], net.Gateway)
+	})
+	scenario(t, "a VPC that is renamed stays, although its parts still match", func(t *testing.T, f *fixture) {
+		vpcs := lo.Times(150, func(i int) string { return f.VPC(leakName(i)) })
+		for i, vpc := range vpcs {
+			f.Subnet(vpc, sim.Named(leakName(i)))
+		}
+		time.AfterFunc(time.Second, func() { lo.ForEach(vpcs, func(vpc string, _ int) { f.Set(vpc, sim.Named("rescued")) }) })
+		f.sweep(networkRule)
+		require.LessOrEqual(t, lo.CountBy(vpcs, f.Gone), 100, "only what the bucket allows while the first reading is fresh")
+	})
+	scenario(t, "a slow scan is no fresh reading", func(t *testing.T, f *fixture) {
+		net := f.Network("tf-acc-1")
+		f.world.Before(func(_ context.Context, call sim.Call) error {
+			time.Sleep(lo.Ternary(call.Action == "lambda:ListFunctions", 13*time.Second, 0))
+			return nil
+		})
+		// The second look begins at about 13 s, and is as slow.
+		time.AfterFunc(20*time.Second, func() { f.Add(sim.Interface{Subnet: net.Subnets[0], InUse: true}) })
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "is in use")
+		require.Empty(t, f.world.Writes())
+	})
+	scenario(t, "a clock that another scan resets during the wait counts", func(t *testing.T, f *fixture) {
+		net, _ := drainingNetwork(f, 3*time.Hour+4*time.Minute)
+		f.plan(agedRule)
+		time.Sleep(3 * time.Hour)
+		time.AfterFunc(time.Minute, func() {
+			visitor := f.Add(sim.Interface{Subnet: net.Subnets[1], InUse: true})
+			f.plan(agedRule)
+			f.Remove(visitor)
+		})
+		f.requireOutcome(f.sweep(agedRule), net.VPC, resource.Young, "min_age")
+		require.Empty(t, f.world.Writes())
+	})
+	scenario(t, "a fleet that is replaced while it stops is not deleted by name", func(t *testing.T, f *fixture) {
+		old := f.Add(sim.Fleet{Name: "tf-acc-fleet", In: f.Network("shared").Placement})
+		time.AfterFunc(10*time.Second, func() {
+			f.Remove(old)
+			f.Add(sim.Fleet{Name: "tf-acc-fleet", Stopped: true}, sim.Aged(0))
+		})
+		f.requireOutcome(f.sweep(everythingRule), old, resource.Blocked, "replaced")
 	})
 	scenario(t, "a blocker that arrives too late to be seen is named", func(t *testing.T, f *fixture) {
 		net := f.Network("tf-acc-1")
@@ -132,6 +188,14 @@ func TestIntent(t *testing.T) {
 		f.requireOutcome(result, gateway, resource.Deleted, "cut it loose")
 		f.requireOutcome(result, address, resource.Deleted, "cut it loose")
 		f.requireUntouched(stray)
+	})
+	scenario(t, "none is left by a run that cut nothing loose", func(t *testing.T, f *fixture) {
+		net, _ := drainingNetwork(f, 2*time.Hour)
+		f.requireOutcome(f.sweep(addressRule), net.Gateway, resource.Draining, "")
+		f.Set(net.VPC, sim.Named("production"))
+		sim.Update(f.Region, net.Gateway, func(gateway *sim.InternetGateway) { gateway.VPC = "" })
+		f.sweep(addressRule)
+		f.requireUntouched(net.Gateway)
 	})
 	scenario(t, "new use and protection outrank it", func(t *testing.T, f *fixture) {
 		gateway, address := cutLoose(f)

@@ -90,3 +90,12 @@ func TestFailedStacks(t *testing.T) {
 		f.requireOutcome(f.engine("").Run(t.Context(), sweep.Request{Named: named, Delete: true}), stack, resource.Deleted, "")
 	})
 }
+
+func TestAStackMembersTagsAreReadFromItsTemplate(t *testing.T) {
+	scenario(t, "where the tagging API has none", func(t *testing.T, f *fixture) {
+		spec := failedStack("tf-acc-app", f.Add(sim.Volume{}))
+		spec.Template = "Resources:\n  Resource1:\n    Properties:\n      Tags: [{Key: keep, Value: !Ref Why}]\n"
+		stack := f.Add(spec)
+		f.requireOutcome(f.sweep(everythingRule), stack, resource.Protected, "would take protected")
+	})
+}

@@ -44,6 +44,7 @@ func (p *pass) visit(ctx context.Context, account *cloud.Account, out *Region) {
 		// One region's odd reply must not end the work in all the others, or the daemon.
 		if cause := recover(); cause != nil {
 			release()
+			p.progress().Finished(out)
 			p.fail(out.Target, fmt.Errorf("internal error, please report it: %v: %s", cause, debug.Stack()))
 		}
 	}()

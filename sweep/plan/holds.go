@@ -50,8 +50,10 @@ func (g *graph) addKeepEdges() {
 		}
 		if n.cause != nil && !n.matched() && n.cause.Kind != resource.VPC && n.cause != n.carrier {
 			keep(n.cause, n)
-			for _, around := range n.doomedSurroundings() {
-				keep(around, n)
+			if n.isOwnerOrTemplate() {
+				for _, around := range n.doomedSurroundings() {
+					keep(around, n)
+				}
 			}
 		}
 		if n.role != resource.Address {

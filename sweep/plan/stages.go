@@ -56,7 +56,7 @@ func (b *builder) addBarriers(steps []*step, after ...*step) *step {
 		case s.stage == untemplating:
 			s.after = append(s.after, cleared)
 			untemplated.after = append(untemplated.after, s)
-		case s.Op != resource.Await && !s.node.standsAlone():
+		case s.Op != resource.Await && !s.node.standsAlone() && s.node.role != resource.Address:
 			s.after = append(s.after, untemplated)
 		}
 	}

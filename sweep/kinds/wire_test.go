@@ -1,0 +1,120 @@
+package kinds_test
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/samber/lo"
+	"github.com/stretchr/testify/require"
+
+	"sweeper/sweep/cloud"
+	"sweeper/sweep/kinds"
+	"sweeper/sweep/resource"
+)
+
+// canned answers each action with a recorded shape of reply, for fields that the simulator does not have.
+type canned struct {
+	replies map[string]string
+	mu      sync.Mutex
+	asked   map[string]url.Values
+}
+
+func (c *canned) RoundTrip(request *http.Request) (*http.Response, error) {
+	body, _ := io.ReadAll(cmp.Or(request.Body, io.ReadCloser(http.NoBody)))
+	form, _ := url.ParseQuery(string(body))
+	action := cmp.Or(form.Get("Action"), strings.TrimPrefix(path.Ext(request.Header.Get("X-Amz-Target")), "."), strings.Split(request.URL.Path+"//", "/")[2])
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.asked[action] = form
+	reply := c.replies[action]
+	if form.Has("Action") {
+		if form.Get("Version") != "2016-11-15" {
+			reply = "<" + action + "Result>" + reply + "</" + action + "Result>"
+		}
+		reply = "<" + action + "Response>" + reply + "</" + action + "Response>"
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(reply))}, nil
+}
+
+func open(t *testing.T, replies map[string]string) (*kinds.Region, *canned) {
+	replies["GetCallerIdentity"] = "<Account>111122223333</Account>"
+	server := &canned{replies: replies, asked: map[string]url.Values{}}
+	simulation := &cloud.Simulation{Transport: server, AccessKey: "fake", Region: "us-west-2"}
+	account, err := cloud.NewConnector(cloud.Options{Simulation: simulation, CallTimeout: time.Minute}).Caller(t.Context(), "")
+	require.NoError(t, err)
+	return kinds.NewRegion(account, "us-west-2", nil), server
+}
+
+// list returns what it finds by ID.
+func list(t *testing.T, region *kinds.Region, wanted ...resource.Kind) map[string]*resource.Resource {
+	snapshot := region.NewScan(resource.Scope{}).Fetch(t.Context(), resource.Query{Kinds: wanted})
+	require.Empty(t, snapshot.Gaps)
+	return lo.KeyBy(snapshot.Resources, func(r *resource.Resource) string { return r.ID })
+}
+
+func TestUseThatShowsOnlyInFurtherFields(t *testing.T) {
+	for kind, replies := range map[resource.Kind]map[string]string{
+		"auto-scaling-group": {
+			"DescribeAutoScalingGroups": "<AutoScalingGroups><member><AutoScalingGroupName>user</AutoScalingGroupName>" +
+				"<LaunchTemplate><LaunchTemplateId>lt-1</LaunchTemplateId><Version>2</Version></LaunchTemplate></member></AutoScalingGroups>",
+			"DescribeLaunchTemplateVersions": "<launchTemplateVersionSet><item><launchTemplateData>" +
+				"<securityGroupIdSet><item>sg-1</item></securityGroupIdSet></launchTemplateData></item></launchTemplateVersionSet>",
+		},
+		"codebuild-project": {
+			"ListProjects":     `{"projects": ["user"]}`,
+			"BatchGetProjects": `{"projects": [{"name": "user", "environment": {"dockerServer": {"securityGroupIds": ["sg-1"]}}}]}`,
+		},
+		"lambda-function": {
+			"functions": `{"Functions": [{"FunctionName": "user", "LastModified": "2026-01-05T10:00:00.000+0000",
+				"CapacityProviderConfig": {"LambdaManagedInstancesCapacityProviderConfig": {"CapacityProviderArn": "pool"}}}]}`,
+			"capacity-providers": `{"CapacityProvider": {"VpcConfig": {"SecurityGroupIds": ["sg-1"]}}}`,
+		},
+	} {
+		region, _ := open(t, replies)
+		require.Contains(t, list(t, region, kind)["user"].Uses, resource.Ref{Kind: resource.Group, ID: "sg-1"}, kind)
+	}
+}
+
+func TestAnAddressInALocalZoneIsReleasedThere(t *testing.T) {
+	region, server := open(t, map[string]string{
+		"DescribeAddresses": "<addressesSet><item><allocationId>eipalloc-1</allocationId><networkBorderGroup>us-west-2-lax-1</networkBorderGroup></item></addressesSet>",
+	})
+	errs := region.Do(t.Context(), []resource.Change{{Op: resource.Delete, Resource: list(t, region, "elastic-ip")["eipalloc-1"]}})
+	require.NoError(t, errs[0])
+	require.Equal(t, "us-west-2-lax-1", server.asked["ReleaseAddress"].Get("NetworkBorderGroup"))
+}
+
+func TestAServicesInstanceIsNotTheOwnerOfItsENI(t *testing.T) {
+	eni := func(id, instanceOwner string) string {
+		return "<item><networkInterfaceId>" + id + "</networkInterfaceId><ownerId>111122223333</ownerId><status>in-use</status>" +
+			"<description>SageMaker managed ENI for endpoint falcon instance i-1</description>" +
+			"<attachment><instanceId>i-1</instanceId><instanceOwnerId>" + instanceOwner + "</instanceOwnerId></attachment></item>"
+	}
+	region, _ := open(t, map[string]string{
+		"DescribeNetworkInterfaces": "<networkInterfaceSet>" + eni("eni-theirs", "444455556666") + eni("eni-ours", "111122223333") + "</networkInterfaceSet>",
+	})
+	found := list(t, region, resource.Interface)
+	require.Equal(t, "falcon", found["eni-theirs"].Origin.Owner)
+	require.Equal(t, "i-1", found["eni-ours"].Origin.Owner)
+}
+
+func stackReplies(status, memberType, physicalID string) map[string]string {
+	return map[string]string{
+		"DescribeStacks": "<Stacks><member><StackName>app</StackName><StackId>arn:app</StackId><StackStatus>" + status + "</StackStatus></member></Stacks>",
+		"ListStackResources": "<StackResourceSummaries><member><LogicalResourceId>It</LogicalResourceId><ResourceType>" + memberType +
+			"</ResourceType><PhysicalResourceId>" + physicalID + "</PhysicalResourceId></member></StackResourceSummaries>",
+		"DescribeRouteTables": "<routeTableSet><item><routeTableId>rtb-1</routeTableId></item></routeTableSet>",
+	}
+}
+
+func TestALiveStacksRouteHoldsItsTable(t *testing.T) {
+	region, _ := open(t, stackReplies("CREATE_COMPLETE", "AWS::EC2::Route", "rtb-1|0.0.0.0/0"))
+	require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, list(t, region, "cloudformation-stack", "route-table")["rtb-1"].HeldBy)
+}
