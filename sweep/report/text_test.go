@@ -64,8 +64,8 @@ func TestASweepsSummaryCountsOnlyWhatIsGone(t *testing.T) {
 	result.Deleting = true
 	summary := report.Summary(result)
 	require.Contains(t, summary, "Deleted 3 VPCs, 41 ENIs.")
-	for _, staying := range []string{`2 (VPCs )?draining`, `5 (VPCs )?not reached`, `7 (VPCs )?failed`} {
-		require.Regexp(t, staying, summary)
+	for _, staying := range []string{"Draining: 2 VPCs", "Not reached: 5 VPCs", "Failed: 7 VPCs"} {
+		require.Contains(t, summary, staying)
 	}
 }
 
