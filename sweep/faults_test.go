@@ -27,9 +27,9 @@ func (trip roundTripper) RoundTrip(request *http.Request) (*http.Response, error
 	return trip(request)
 }
 
-// sweepThrough alters each reply on its way to the engine.
-func (f *fixture) sweepThrough(settings string, alter func(*http.Response)) *sweep.Result {
-	engine := f.engine(settings)
+// sweepThrough sweeps under agedRule, and alters each reply on its way to the engine.
+func (f *fixture) sweepThrough(alter func(*http.Response)) *sweep.Result {
+	engine := f.engine(agedRule)
 	engine.Cloud.Simulation.Transport = roundTripper(func(request *http.Request) (*http.Response, error) {
 		reply, err := f.world.RoundTrip(request)
 		if err == nil {
@@ -40,7 +40,7 @@ func (f *fixture) sweepThrough(settings string, alter func(*http.Response)) *swe
 	return engine.Run(f.t.Context(), sweep.Request{Delete: true})
 }
 
-func requireError(t *testing.T, result *sweep.Result, words string) {
+func requireError(t testing.TB, result *sweep.Result, words string) {
 	t.Helper()
 	require.Len(t, result.Errors, 1)
 	require.Contains(t, result.Errors[0].Message, words)
@@ -51,21 +51,21 @@ func TestClocks(t *testing.T) {
 	awsIsAhead := func(by time.Duration) func(*http.Response) {
 		return func(reply *http.Response) { reply.Header.Set("Date", time.Now().Add(by).UTC().Format(http.TimeFormat)) }
 	}
-	scenario(t, "a machine that jumps forward makes nothing older", func(t *testing.T, f *fixture) {
+	scenario(t, "a machine that jumps forward makes nothing older", func(f *fixture) {
 		vpc := f.VPC("tf-acc-1")
-		f.requireOutcome(f.sweepThrough(agedRule, awsIsAhead(0)), vpc, resource.Young, "min_age 2h")
+		f.requireOutcome(f.sweepThrough(awsIsAhead(0)), vpc, resource.Young, "min_age 2h")
 		time.Sleep(24 * time.Hour)
-		f.requireOutcome(f.sweepThrough(agedRule, awsIsAhead(-23*time.Hour)), vpc, resource.Young, "min_age 2h")
-		f.requireOutcome(f.sweepThrough(agedRule, awsIsAhead(-21*time.Hour)), vpc, resource.Deleted, "")
+		f.requireOutcome(f.sweepThrough(awsIsAhead(-23*time.Hour)), vpc, resource.Young, "min_age 2h")
+		f.requireOutcome(f.sweepThrough(awsIsAhead(-21*time.Hour)), vpc, resource.Deleted, "")
 	})
-	scenario(t, "a clock that was started in the future starts again", func(t *testing.T, f *fixture) {
+	scenario(t, "a clock that was started in the future starts again", func(f *fixture) {
 		vpc := f.VPC("tf-acc-1")
-		f.sweepThrough(agedRule, awsIsAhead(1000*time.Hour))
-		f.requireOutcome(f.sweepThrough(agedRule, awsIsAhead(0)), vpc, resource.Young, "min_age 2h")
+		f.sweepThrough(awsIsAhead(1000*time.Hour))
+		f.requireOutcome(f.sweepThrough(awsIsAhead(0)), vpc, resource.Young, "min_age 2h")
 		time.Sleep(3 * time.Hour)
-		f.requireOutcome(f.sweepThrough(agedRule, awsIsAhead(0)), vpc, resource.Deleted, "")
+		f.requireOutcome(f.sweepThrough(awsIsAhead(0)), vpc, resource.Deleted, "")
 	})
-	scenario(t, "a failed listing neither starts nor resets a clock", func(t *testing.T, f *fixture) {
+	scenario(t, "a failed listing neither starts nor resets a clock", func(f *fixture) {
 		old := f.VPC("tf-acc-old")
 		f.plan(agedRule)
 		unseen := f.VPC("tf-acc-unseen")
@@ -80,7 +80,7 @@ func TestClocks(t *testing.T) {
 }
 
 func TestFaults(t *testing.T) {
-	scenario(t, "a paging token that repeats", func(t *testing.T, f *fixture) {
+	scenario(t, "a paging token that repeats", func(f *fixture) {
 		f.Network("tf-acc-1")
 		engine := f.engine(networkRule)
 		engine.Cloud.Simulation.Transport = roundTripper(func(request *http.Request) (*http.Response, error) {
@@ -94,10 +94,10 @@ func TestFaults(t *testing.T) {
 			page := "<DescribeSubnetsResponse><nextToken>again</nextToken></DescribeSubnetsResponse>"
 			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(page))}, nil
 		})
-		requireError(t, engine.Run(t.Context(), sweep.Request{Delete: true}), "ec2:DescribeSubnets failed: the listing repeats a page")
-		require.Empty(t, f.world.Writes())
+		requireError(f.t, engine.Run(f.t.Context(), sweep.Request{Delete: true}), "ec2:DescribeSubnets failed: the listing repeats a page")
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a server that accepts and never answers", func(t *testing.T, f *fixture) {
+	scenario(t, "a server that accepts and never answers", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		f.world.Before(func(ctx context.Context, call sim.Call) error {
 			if call.Action != "ec2:DescribeNatGateways" {
@@ -107,10 +107,10 @@ func TestFaults(t *testing.T) {
 			return ctx.Err()
 		})
 		result := f.sweep(networkRule)
-		requireError(t, result, "ec2:DescribeNatGateways got no answer")
+		requireError(f.t, result, "ec2:DescribeNatGateways got no answer")
 		f.requireOutcome(result, net.VPC, resource.Blocked, "DescribeNatGateways")
 	})
-	scenario(t, "credentials that expire midway", func(t *testing.T, f *fixture) {
+	scenario(t, "credentials that expire midway", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		f.Add(sim.NATGateway{Subnet: net.Subnets[0]})
 		expiry := time.Now().Add(20 * time.Second)
@@ -122,24 +122,24 @@ func TestFaults(t *testing.T) {
 		})
 		result := f.sweep(networkRule)
 		f.requireOutcome(result, net.VPC, resource.Blocked, "must go first")
-		require.Contains(t, f.row(result, f.Find(sim.KindNATGateway, net.Subnets[0])[0]).Reason, "credentials have expired")
-		require.True(t, result.Failed())
+		require.Contains(f.t, f.row(result, f.Find(sim.KindNATGateway, net.Subnets[0])[0]).Reason, "credentials have expired")
+		require.True(f.t, result.Failed())
 	})
-	scenario(t, "history that cannot be written", func(t *testing.T, f *fixture) {
+	scenario(t, "history that cannot be written", func(f *fixture) {
 		vpc := f.VPC("tf-acc-1")
-		require.NoError(t, os.WriteFile(filepath.Join(f.state, "history"), nil, 0o600))
+		require.NoError(f.t, os.WriteFile(filepath.Join(f.state, "history"), nil, 0o600))
 		result := f.sweep(networkRule)
-		requireError(t, result, "history cannot be written")
+		requireError(f.t, result, "history cannot be written")
 		f.requireOutcome(result, vpc, resource.Planned, "stopped")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a store that cannot be written", func(t *testing.T, f *fixture) {
+	scenario(t, "a store that cannot be written", func(f *fixture) {
 		f.VPC("tf-acc-1")
 		f.state = filepath.Join(os.DevNull, "state")
-		requireError(t, f.sweep(networkRule), f.state)
-		require.Empty(t, f.world.Writes())
+		requireError(f.t, f.sweep(networkRule), f.state)
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "no DNS for a service is absence only where it is not offered", func(t *testing.T, f *fixture) {
+	scenario(t, "no DNS for a service is absence only where it is not offered", func(f *fixture) {
 		here, there := f.VPC("tf-acc-1"), f.world.Region(account, "us-west-1").VPC("tf-acc-2")
 		f.world.Before(func(_ context.Context, call sim.Call) error {
 			if call.Action == "appstream:DescribeFleets" {
@@ -149,10 +149,10 @@ func TestFaults(t *testing.T) {
 		})
 		engine := f.engine(networkRule)
 		engine.Config.Accounts[0].Regions = []string{region, "us-west-1"}
-		result := engine.Run(t.Context(), sweep.Request{Delete: true})
-		requireError(t, result, "appstream:DescribeFleets could not reach AWS")
+		result := engine.Run(f.t.Context(), sweep.Request{Delete: true})
+		requireError(f.t, result, "appstream:DescribeFleets could not reach AWS")
 		f.requireUntouched(here)
-		require.True(t, f.world.Region(account, "us-west-1").Gone(there))
+		require.True(f.t, f.world.Region(account, "us-west-1").Gone(there))
 		f.requireOutcome(f.sweep(networkRule+"skip_services: [appstream]\n"), here, resource.Deleted, "")
 	})
 }

@@ -55,9 +55,9 @@ func newFixture(t testing.TB, options sim.Options) *fixture {
 }
 
 // scenario runs a test in virtual time.
-func scenario(t *testing.T, name string, test func(*testing.T, *fixture)) {
+func scenario(t *testing.T, name string, test func(*fixture)) {
 	t.Run(name, func(t *testing.T) {
-		synctest.Test(t, func(t *testing.T) { test(t, newFixture(t, realistic)) })
+		synctest.Test(t, func(t *testing.T) { test(newFixture(t, realistic)) })
 	})
 }
 

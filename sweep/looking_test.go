@@ -22,52 +22,52 @@ func drainingNetwork(f *fixture, drainsIn time.Duration) (sim.Network, string) {
 }
 
 func TestDraining(t *testing.T) {
-	scenario(t, "a VPC goes in the same run, and others do not wait for it", func(t *testing.T, f *fixture) {
+	scenario(t, "a VPC goes in the same run, and others do not wait for it", func(f *fixture) {
 		net, _ := drainingNetwork(f, 40*time.Minute)
 		other := f.Network("tf-acc-2")
-		time.AfterFunc(time.Minute, func() { require.True(t, f.Gone(other.VPC)) })
+		time.AfterFunc(time.Minute, func() { require.True(f.t, f.Gone(other.VPC)) })
 		f.requireOutcome(f.plan(networkRule), net.VPC, resource.Draining, "Lambda should release it")
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Deleted, "")
 		polls := lo.CountBy(f.world.Calls(), func(call sim.Call) bool { return call.Action == "ec2:DescribeNetworkInterfaces" })
-		require.Less(t, polls, 400, "polls back off")
+		require.Less(f.t, polls, 400, "polls back off")
 	})
-	scenario(t, "a VPC is whole when the wait runs out", func(t *testing.T, f *fixture) {
+	scenario(t, "a VPC is whole when the wait runs out", func(f *fixture) {
 		net, eni := drainingNetwork(f, 2*time.Hour)
 		result := f.sweep(networkRule)
 		f.requireOutcome(result, net.VPC, resource.Draining, eni)
-		require.Empty(t, f.world.Writes())
-		require.False(t, result.Failed())
+		require.Empty(f.t, f.world.Writes())
+		require.False(f.t, result.Failed())
 	})
-	scenario(t, "an ENI that shows as available is probed until it is released", func(t *testing.T, f *fixture) {
+	scenario(t, "an ENI that shows as available is probed until it is released", func(f *fixture) {
 		net, eni := drainingNetwork(f, 30*time.Minute)
 		sim.Update(f.Region, eni, func(eni *sim.Interface) { eni.ShowsAvailable = true })
 		time.AfterFunc(29*time.Minute, func() { f.requireUntouched(net.Gateway, net.Subnets[1], net.Groups[1]) })
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Deleted, "")
 	})
-	scenario(t, "a function that arrives during the wait keeps its ENI and its VPC", func(t *testing.T, f *fixture) {
+	scenario(t, "a function that arrives during the wait keeps its ENI and its VPC", func(f *fixture) {
 		net, _ := drainingNetwork(f, 10*time.Minute)
 		time.AfterFunc(5*time.Minute, func() {
 			f.Add(sim.Function{Name: "new", In: sim.In(net.Subnets[0], net.Groups[0]), Inactive: true})
 		})
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "Lambda function new")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a subnet that appears during the wait was not agreed to", func(t *testing.T, f *fixture) {
+	scenario(t, "a subnet that appears during the wait was not agreed to", func(f *fixture) {
 		net, _ := drainingNetwork(f, 10*time.Minute)
 		time.AfterFunc(5*time.Minute, func() { f.Subnet(net.VPC) })
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "was not in the plan")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "groups in a cycle keep their rules until their ENI has gone", func(t *testing.T, f *fixture) {
+	scenario(t, "groups in a cycle keep their rules until their ENI has gone", func(f *fixture) {
 		vpc := f.VPC("shared")
 		a, b := f.Group(vpc, "tf-acc-a"), f.Group(vpc, "tf-acc-b")
 		f.Allow(a, b)
 		f.Allow(b, a)
 		f.Add(sim.LambdaInterface("gone", f.Subnet(vpc), a))
 		f.requireOutcome(f.sweep(networkRule), b, resource.Draining, "Lambda")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a deleted function's group goes from a shared VPC", func(t *testing.T, f *fixture) {
+	scenario(t, "a deleted function's group goes from a shared VPC", func(f *fixture) {
 		shared := f.Network("shared")
 		group := f.Group(shared.VPC, "tf-acc-group")
 		f.Add(sim.Function{Name: "tf-acc-fn", In: sim.In(shared.Subnets[0], group)})
@@ -77,7 +77,7 @@ func TestDraining(t *testing.T) {
 }
 
 func TestLookingAgain(t *testing.T) {
-	scenario(t, "ENIs that are protected while they queue are not aimed at", func(t *testing.T, f *fixture) {
+	scenario(t, "ENIs that are protected while they queue are not aimed at", func(f *fixture) {
 		subnet := f.Subnet(f.VPC("shared"))
 		enis := lo.Times(300, func(i int) string { return f.Add(sim.Interface{Subnet: subnet}, sim.Named(leakName(i))) })
 		time.AfterFunc(5*time.Second, func() {
@@ -87,27 +87,27 @@ func TestLookingAgain(t *testing.T) {
 		})
 		result := f.sweep(everythingRule)
 		// The bucket allows 100 deletes at once, and 50 more while the first reading is fresh.
-		require.LessOrEqual(t, len(f.world.Writes()), 150)
-		require.Equal(t, len(f.world.Writes()), result.Count(resource.Deleted))
-		require.Equal(t, len(enis)-len(f.world.Writes()), result.Count(resource.Protected))
+		require.LessOrEqual(f.t, len(f.world.Writes()), 150)
+		require.Equal(f.t, len(f.world.Writes()), result.Count(resource.Deleted))
+		require.Equal(f.t, len(enis)-len(f.world.Writes()), result.Count(resource.Protected))
 	})
-	scenario(t, "a VPC that is protected while its NAT gateway goes is left as it then is", func(t *testing.T, f *fixture) {
+	scenario(t, "a VPC that is protected while its NAT gateway goes is left as it then is", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		f.Add(sim.NATGateway{Subnet: net.Subnets[0]})
 		time.AfterFunc(20*time.Second, func() { f.Set(net.VPC, sim.Tagged("keep", "yes")) })
 		f.requireOutcome(f.sweep(everythingRule), net.VPC, resource.Protected, "keep")
 		f.requireUntouched(net.VPC, net.Subnets[0], net.Gateway)
 	})
-	scenario(t, "a VPC that is renamed stays, although its parts still match", func(t *testing.T, f *fixture) {
+	scenario(t, "a VPC that is renamed stays, although its parts still match", func(f *fixture) {
 		vpcs := lo.Times(150, func(i int) string { return f.VPC(leakName(i)) })
 		for i, vpc := range vpcs {
 			f.Subnet(vpc, sim.Named(leakName(i)))
 		}
 		time.AfterFunc(time.Second, func() { lo.ForEach(vpcs, func(vpc string, _ int) { f.Set(vpc, sim.Named("rescued")) }) })
 		f.sweep(networkRule)
-		require.LessOrEqual(t, lo.CountBy(vpcs, f.Gone), 100, "only what the bucket allows while the first reading is fresh")
+		require.LessOrEqual(f.t, lo.CountBy(vpcs, f.Gone), 100, "only what the bucket allows while the first reading is fresh")
 	})
-	scenario(t, "a slow scan is no fresh reading", func(t *testing.T, f *fixture) {
+	scenario(t, "a slow scan is no fresh reading", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		f.world.Before(func(_ context.Context, call sim.Call) error {
 			time.Sleep(lo.Ternary(call.Action == "lambda:ListFunctions", 13*time.Second, 0))
@@ -116,9 +116,9 @@ func TestLookingAgain(t *testing.T) {
 		// The second look begins at about 13 s, and is as slow.
 		time.AfterFunc(20*time.Second, func() { f.Add(sim.Interface{Subnet: net.Subnets[0], InUse: true}) })
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "is in use")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a clock that another scan resets during the wait counts", func(t *testing.T, f *fixture) {
+	scenario(t, "a clock that another scan resets during the wait counts", func(f *fixture) {
 		net, _ := drainingNetwork(f, 3*time.Hour+4*time.Minute)
 		f.plan(agedRule)
 		time.Sleep(3 * time.Hour)
@@ -128,9 +128,9 @@ func TestLookingAgain(t *testing.T) {
 			f.Remove(visitor)
 		})
 		f.requireOutcome(f.sweep(agedRule), net.VPC, resource.Young, "min_age")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a fleet that is replaced while it stops is not deleted by name", func(t *testing.T, f *fixture) {
+	scenario(t, "a fleet that is replaced while it stops is not deleted by name", func(f *fixture) {
 		old := f.Add(sim.Fleet{Name: "tf-acc-fleet", In: f.Network("shared").Placement})
 		time.AfterFunc(10*time.Second, func() {
 			f.Remove(old)
@@ -138,33 +138,33 @@ func TestLookingAgain(t *testing.T) {
 		})
 		f.requireOutcome(f.sweep(everythingRule), old, resource.Blocked, "replaced")
 	})
-	scenario(t, "a blocker that arrives too late to be seen is named", func(t *testing.T, f *fixture) {
+	scenario(t, "a blocker that arrives too late to be seen is named", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		var box string
 		f.on("ec2:DeleteSubnet", func() { box = f.Add(sim.Instance{In: sim.In(net.Subnets[0])}) })
 		result := f.sweep(networkRule)
 		f.requireOutcome(result, net.Subnets[0], resource.Failed, box)
 		f.requireOutcome(result, net.VPC, resource.Blocked, box)
-		require.True(t, result.Failed())
+		require.True(f.t, result.Failed())
 	})
-	scenario(t, "consent does not pass to a namesake", func(t *testing.T, f *fixture) {
+	scenario(t, "consent does not pass to a namesake", func(f *fixture) {
 		old := f.Add(sim.Function{Name: "tf-acc-fn"})
 		consent := f.plan(everythingRule).Consent()
 		f.Remove(old)
 		namesake := f.Add(sim.Function{Name: "tf-acc-fn"}, sim.Aged(time.Hour))
-		result := f.engine(everythingRule).Run(t.Context(), sweep.Request{Delete: true, Consent: consent})
+		result := f.engine(everythingRule).Run(f.t.Context(), sweep.Request{Delete: true, Consent: consent})
 		f.requireOutcome(result, namesake, resource.Blocked, "was not in the plan")
 	})
-	scenario(t, "a stop starts nothing new, and the report is true", func(t *testing.T, f *fixture) {
+	scenario(t, "a stop starts nothing new, and the report is true", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		nat := f.Add(sim.NATGateway{Subnet: net.Subnets[0]})
-		ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
+		ctx, stop := context.WithTimeout(f.t.Context(), 20*time.Second)
 		defer stop()
 		result := f.engine(networkRule).Run(ctx, sweep.Request{Delete: true})
 		f.requireOutcome(result, net.Subnets[1], resource.Deleted, "")
 		f.requireOutcome(result, nat, resource.Draining, "when the run stopped")
 		f.requireUntouched(net.Subnets[0], net.VPC)
-		require.True(t, result.Interrupted && result.Failed())
+		require.True(f.t, result.Interrupted && result.Failed())
 	})
 }
 
@@ -180,7 +180,7 @@ func TestIntent(t *testing.T) {
 		f.requireOutcome(f.sweep(addressRule), gateway, resource.Failed, "denied")
 		return gateway, address
 	}
-	scenario(t, "the next run finishes", func(t *testing.T, f *fixture) {
+	scenario(t, "the next run finishes", func(f *fixture) {
 		gateway, address := cutLoose(f)
 		stray := f.Add(sim.InternetGateway{})
 		time.Sleep(72 * time.Hour)
@@ -189,7 +189,7 @@ func TestIntent(t *testing.T) {
 		f.requireOutcome(result, address, resource.Deleted, "cut it loose")
 		f.requireUntouched(stray)
 	})
-	scenario(t, "none is left by a run that cut nothing loose", func(t *testing.T, f *fixture) {
+	scenario(t, "none is left by a run that cut nothing loose", func(f *fixture) {
 		net, _ := drainingNetwork(f, 2*time.Hour)
 		f.requireOutcome(f.sweep(addressRule), net.Gateway, resource.Draining, "")
 		f.Set(net.VPC, sim.Named("production"))
@@ -197,11 +197,11 @@ func TestIntent(t *testing.T) {
 		f.sweep(addressRule)
 		f.requireUntouched(net.Gateway)
 	})
-	scenario(t, "new use and protection outrank it", func(t *testing.T, f *fixture) {
+	scenario(t, "new use and protection outrank it", func(f *fixture) {
 		gateway, address := cutLoose(f)
 		f.Set(gateway, sim.Tagged("keep", "yes"))
 		f.Add(sim.NATGateway{Subnet: f.Subnet(f.VPC("shared")), Address: address})
 		f.requireOutcome(f.sweep(addressRule+"protect: [{tags: {keep: yes}}]\n"), gateway, resource.Protected, "keep")
-		require.False(t, f.Gone(address))
+		require.False(f.t, f.Gone(address))
 	})
 }

@@ -12,41 +12,41 @@ import (
 )
 
 func TestOwners(t *testing.T) {
-	scenario(t, "an endpoint whose config is gone is placed by its ENIs", func(t *testing.T, f *fixture) {
+	scenario(t, "an endpoint whose config is gone is placed by its ENIs", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		endpoint := f.Add(sim.SageMakerEndpoint{Name: "tf-acc-llm", In: net.Placement, ConfigDeleted: true})
 		box := f.Add(sim.Instance{In: net.Placement})
 		f.requireOutcome(f.sweep(everythingRule), endpoint, resource.Blocked, box)
 	})
-	scenario(t, "a stopped notebook keeps its ENI", func(t *testing.T, f *fixture) {
+	scenario(t, "a stopped notebook keeps its ENI", func(f *fixture) {
 		notebook := f.Add(sim.Notebook{Name: "research", In: f.Network("shared").Placement, Stopped: true})
 		result := f.sweep("rules: [{name: enis, kinds: [network-interface], match: {description: '*SageMaker*'}}]")
 		f.requireOutcome(result, f.Find(sim.KindInterface, notebook)[0], resource.Blocked, "SageMaker notebook research")
 	})
-	scenario(t, "--with-owners takes the ENIs that an owner leaves in a subnet", func(t *testing.T, f *fixture) {
+	scenario(t, "--with-owners takes the ENIs that an owner leaves in a subnet", func(f *fixture) {
 		shared := f.Network("shared")
 		subnet := f.Subnet(shared.VPC)
 		f.Add(sim.Function{Name: "reports", In: sim.In(subnet, shared.Groups[0]), Leaks: true})
 		beside := f.Add(sim.Function{Name: "beside", In: sim.Placement{Subnets: shared.Subnets, Groups: shared.Groups[:1]}})
-		result := f.engine("").Run(t.Context(), sweep.Request{Named: plan.Named{IDs: []string{subnet}, WithOwners: true}, Delete: true})
+		result := f.engine("").Run(f.t.Context(), sweep.Request{Named: plan.Named{IDs: []string{subnet}, WithOwners: true}, Delete: true})
 		f.requireOutcome(result, subnet, resource.Deleted, "")
 		f.requireUntouched(beside, shared.Groups[0])
 	})
-	scenario(t, "an address that a terminated instance frees is reported", func(t *testing.T, f *fixture) {
+	scenario(t, "an address that a terminated instance frees is reported", func(f *fixture) {
 		box := f.Add(sim.Instance{In: f.Network("shared").Placement}, sim.Named("tf-acc-box"))
 		address := f.Add(sim.Address{Interface: f.Find(sim.KindInterface, box)[0]})
 		result := f.sweep("rules: [{name: boxes, kinds: [instance], match: {name: tf-acc-*}}]")
 		f.requireOutcome(result, box, resource.Deleted, "lost with it: volume")
-		require.Equal(t, address, result.Regions[0].LeftAllocated[0].ID)
+		require.Equal(f.t, address, result.Regions[0].LeftAllocated[0].ID)
 	})
-	scenario(t, "protecting a stack protects the ENIs in its VPC", func(t *testing.T, f *fixture) {
+	scenario(t, "protecting a stack protects the ENIs in its VPC", func(f *fixture) {
 		vpc := f.VPC("app")
 		subnet := f.Subnet(vpc)
 		f.Add(sim.Stack{Name: "prod", Members: []string{subnet, vpc}})
 		eni := f.Add(sim.Interface{Subnet: subnet}, sim.Named("tf-acc-eni"))
 		f.requireOutcome(f.sweep(networkRule+"protect: [{name: prod}]"), eni, resource.Protected, "inside protected")
 	})
-	scenario(t, "a peering to another region goes once a rule matches it by its VPC", func(t *testing.T, f *fixture) {
+	scenario(t, "a peering to another region goes once a rule matches it by its VPC", func(f *fixture) {
 		vpc := f.VPC("tf-acc-1")
 		f.Add(sim.Peering{Requester: vpc, Accepter: f.world.Region(account, "eu-west-1").VPC("tf-acc-2")})
 		f.requireOutcome(f.sweep(networkRule), vpc, resource.Blocked, "leads to another account or region")

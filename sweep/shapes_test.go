@@ -120,19 +120,19 @@ func queued(action string, n int) time.Duration {
 func TestShapes(t *testing.T) {
 	for _, s := range shapes {
 		n := lo.Ternary(os.Getenv("SWEEPER_FULL_SIZE") == "", s.n/10, s.n)
-		scenario(t, s.name, func(t *testing.T, f *fixture) {
+		scenario(t, s.name, func(f *fixture) {
 			floor := s.build(f, n)
 			result := f.sweep(everythingRule)
 
-			require.Empty(t, result.Errors)
+			require.Empty(f.t, result.Errors)
 			for _, row := range result.Rows() {
-				require.Equal(t, resource.Deleted, row.Outcome, "%s: %s", row.ID, row.Reason)
+				require.Equal(f.t, resource.Deleted, row.Outcome, "%s: %s", row.ID, row.Reason)
 			}
-			require.GreaterOrEqual(t, result.Count(resource.Deleted), n)
-			require.Zero(t, f.answers("DependencyViolation"))
+			require.GreaterOrEqual(f.t, result.Count(resource.Deleted), n)
+			require.Zero(f.t, f.answers("DependencyViolation"))
 			calls := f.world.Calls()
 			throttled := lo.CountBy(calls, func(call sim.Call) bool { return call.Throttled })
-			require.LessOrEqual(t, throttled, len(calls)/50)
+			require.LessOrEqual(f.t, throttled, len(calls)/50)
 
 			for action, made := range lo.CountValuesBy(calls, func(call sim.Call) string { return call.Action }) {
 				if strings.HasPrefix(action, "ec2:Delete") && action != "ec2:DeleteVpcEndpoints" {
@@ -141,7 +141,7 @@ func TestShapes(t *testing.T) {
 			}
 			floor += realistic.ReadLatency
 			took := result.Finished.Sub(result.Started)
-			t.Logf("%5d %-38s floor %7.1fs  took %7.1fs  %.2fx  %d calls, %d throttled",
+			f.t.Logf("%5d %-38s floor %7.1fs  took %7.1fs  %.2fx  %d calls, %d throttled",
 				n, s.name, floor.Seconds(), took.Seconds(), took.Seconds()/floor.Seconds(), len(calls), throttled)
 		})
 	}

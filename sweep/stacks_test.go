@@ -16,7 +16,7 @@ func failedStack(name string, members ...string) sim.Stack {
 }
 
 func TestFailedStacks(t *testing.T) {
-	scenario(t, "a retained VPC keeps what is in it", func(t *testing.T, f *fixture) {
+	scenario(t, "a retained VPC keeps what is in it", func(f *fixture) {
 		vpc := f.VPC("tf-acc-vpc")
 		subnet, stray := f.Subnet(vpc), f.Group(vpc, "someone-elses")
 		f.Add(sim.SageMakerInterface("gone", subnet))
@@ -33,7 +33,7 @@ func TestFailedStacks(t *testing.T) {
 		"a conditional policy": "Resources:\n  Resource2:\n    DeletionPolicy: !If [Prod, Retain, Delete]\n",
 		"JSON with tabs":       "{\n\t\"Description\": \"a\\/b\",\n\t\"Resources\": {\"Resource2\": {\"DeletionPolicy\": {\"Ref\": \"Policy\"}}}}",
 	} {
-		scenario(t, name+" counts as retaining", func(t *testing.T, f *fixture) {
+		scenario(t, name+" counts as retaining", func(f *fixture) {
 			vpc := f.VPC("app")
 			stray := f.Group(vpc, "someone-elses")
 			spec := failedStack("tf-acc-app", f.Subnet(vpc), vpc)
@@ -41,20 +41,20 @@ func TestFailedStacks(t *testing.T) {
 			stack := f.Add(spec)
 			result := f.plan(everythingRule)
 			f.requireOutcome(result, stack, resource.Planned, "")
-			require.NotContains(t, result.Consent()[result.Regions[0].Target], resource.Key{Ref: resource.Ref{Kind: resource.Group, ID: stray}})
-			require.Equal(t, 2, result.Count(resource.Planned), "the stack and its subnet")
+			require.NotContains(f.t, result.Consent()[result.Regions[0].Target], resource.Key{Ref: resource.Ref{Kind: resource.Group, ID: stray}})
+			require.Equal(f.t, 2, result.Count(resource.Planned), "the stack and its subnet")
 		})
 	}
-	scenario(t, "nested stacks go through their root", func(t *testing.T, f *fixture) {
+	scenario(t, "nested stacks go through their root", func(f *fixture) {
 		vpc := f.VPC("app")
 		subnet := f.Subnet(vpc)
 		f.Add(sim.SageMakerInterface("gone", subnet))
 		nested := f.Add(failedStack("tf-acc-app-network", subnet, vpc))
 		f.Add(failedStack("tf-acc-app", nested))
 		f.requireOutcome(f.sweep(everythingRule), vpc, resource.Deleted, "")
-		require.False(t, f.Aimed(nested) || f.Aimed(subnet) || f.Aimed(vpc))
+		require.False(f.t, f.Aimed(nested) || f.Aimed(subnet) || f.Aimed(vpc))
 	})
-	scenario(t, "a stray that the stack's own resource uses takes a second retry", func(t *testing.T, f *fixture) {
+	scenario(t, "a stray that the stack's own resource uses takes a second retry", func(f *fixture) {
 		vpc := f.VPC("app")
 		stray := f.Subnet(vpc)
 		stack := f.Add(failedStack("tf-acc-app", f.Add(sim.NATGateway{Subnet: stray}), vpc))
@@ -62,37 +62,37 @@ func TestFailedStacks(t *testing.T) {
 		f.requireOutcome(result, stray, resource.Deleted, "")
 		f.requireOutcome(result, stack, resource.Deleted, "")
 	})
-	scenario(t, "one stack's group in another's VPC", func(t *testing.T, f *fixture) {
+	scenario(t, "one stack's group in another's VPC", func(f *fixture) {
 		vpc := f.VPC("app")
 		app, network := f.Add(failedStack("tf-acc-z", f.Group(vpc, "app"))), f.Add(failedStack("tf-acc-a", vpc))
 		result := f.sweep(everythingRule)
 		f.requireOutcome(result, app, resource.Deleted, "")
 		f.requireOutcome(result, network, resource.Deleted, "")
 	})
-	scenario(t, "a protected member keeps the stack", func(t *testing.T, f *fixture) {
+	scenario(t, "a protected member keeps the stack", func(f *fixture) {
 		vpc := f.VPC("app")
 		stack := f.Add(failedStack("tf-acc-app", f.Add(sim.Volume{}, sim.Tagged("keep", "yes")), vpc))
 		f.requireOutcome(f.sweep(everythingRule), stack, resource.Protected, "would take protected")
-		require.Empty(t, f.world.Writes())
+		require.Empty(f.t, f.world.Writes())
 	})
-	scenario(t, "a surviving endpoint is named, with the command that takes it", func(t *testing.T, f *fixture) {
+	scenario(t, "a surviving endpoint is named, with the command that takes it", func(f *fixture) {
 		vpc := f.VPC("app")
 		subnet, group := f.Subnet(vpc), f.Group(vpc, "model")
 		spec := failedStack("ChatBot", subnet, group, vpc)
 		spec.Forgotten = []string{f.Add(sim.SageMakerEndpoint{Name: "falcon", In: sim.In(subnet, group), Leaks: true})}
 		stack, named := f.Add(spec), plan.Named{Stacks: []string{"ChatBot"}}
-		result := f.engine("").Run(t.Context(), sweep.Request{Named: named, Delete: true})
+		result := f.engine("").Run(f.t.Context(), sweep.Request{Named: named, Delete: true})
 		f.requireOutcome(result, stack, resource.Blocked, "SageMaker endpoint falcon")
-		require.Empty(t, f.world.Writes())
-		require.Equal(t, []string{"sweeper", "sweep", "--stack", "ChatBot", "--with-owners", "--account", account, "--region", region}, f.row(result, stack).Remedy.Command)
+		require.Empty(f.t, f.world.Writes())
+		require.Equal(f.t, []string{"sweeper", "sweep", "--stack", "ChatBot", "--with-owners", "--account", account, "--region", region}, f.row(result, stack).Remedy.Command)
 
 		named.WithOwners = true
-		f.requireOutcome(f.engine("").Run(t.Context(), sweep.Request{Named: named, Delete: true}), stack, resource.Deleted, "")
+		f.requireOutcome(f.engine("").Run(f.t.Context(), sweep.Request{Named: named, Delete: true}), stack, resource.Deleted, "")
 	})
 }
 
 func TestAStackMembersTagsAreReadFromItsTemplate(t *testing.T) {
-	scenario(t, "where the tagging API has none", func(t *testing.T, f *fixture) {
+	scenario(t, "where the tagging API has none", func(f *fixture) {
 		spec := failedStack("tf-acc-app", f.Add(sim.Volume{}))
 		spec.Template = "Resources:\n  Resource1:\n    Properties:\n      Tags: [{Key: keep, Value: !Ref Why}]\n"
 		stack := f.Add(spec)

@@ -64,5 +64,5 @@ func name(r *resource.Resource) string {
 	if r.Serial == "" {
 		return r.ID
 	}
-	return r.Ref.String()
+	return r.String()
 }

@@ -43,7 +43,7 @@ func listAddresses(ctx context.Context, r *Region, only selection) ([]*item, err
 		}
 		eni := aws.ToString(eip.NetworkInterfaceId)
 		if aws.ToString(eip.AssociationId) != "" || eni != "" {
-			it.Status = "associated"
+			it.Status = "associated with " + cmp.Or(eni, aws.ToString(eip.AssociationId))
 			if eni == "" {
 				it.guard("is associated, but with no ENI")
 			}
@@ -75,7 +75,7 @@ func release(ctx context.Context, r *Region, c resource.Change) error {
 		case len(items) == 0:
 			return resource.ErrGone
 		case items[0].Status != "":
-			return fmt.Errorf("the address is associated: %w", resource.ErrInUse)
+			return fmt.Errorf("it is %s, and so %w", items[0].Status, resource.ErrInUse)
 		}
 		return nil
 	}

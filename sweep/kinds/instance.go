@@ -61,7 +61,7 @@ func (r *Region) instanceItem(box types.Instance) *item {
 		}
 	}
 	if len(it.cargo) > 0 {
-		it.Loses = strings.Join(lo.Map(it.cargo, func(disk *resource.Resource, _ int) string { return disk.Ref.String() }), ", ")
+		it.Loses = strings.Join(lo.Map(it.cargo, func(disk *resource.Resource, _ int) string { return disk.String() }), ", ")
 	}
 	if it.live(string(lo.FromPtr(box.State).Name), "terminated") == nil {
 		return nil

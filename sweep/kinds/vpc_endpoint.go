@@ -14,10 +14,9 @@ import (
 	"sweeper/sweep/resource"
 )
 
-const (
-	vpcEndpoint     resource.Kind = "vpc-endpoint"
-	deleteEndpoints               = "ec2:DeleteVpcEndpoints"
-)
+const vpcEndpoint resource.Kind = "vpc-endpoint"
+
+const deleteEndpoints = "ec2:DeleteVpcEndpoints"
 
 func init() {
 	register(&kind{

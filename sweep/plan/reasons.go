@@ -57,6 +57,9 @@ func (g *graph) name(n *node) string {
 	if n.role == resource.Network {
 		return n.ID
 	}
+	if n.Name != "" && n.Name != n.ID {
+		return g.Catalog.Noun(n.Kind) + " " + n.ID + " (" + n.Name + ")"
+	}
 	return g.Catalog.Noun(n.Kind) + " " + n.ID
 }
 

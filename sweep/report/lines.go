@@ -101,7 +101,8 @@ func withoutFrozen(rows []*sweep.Row) (rest, frozen []*sweep.Row) {
 		role := kinds.Catalog()[row.Kind].Role
 		part := role == resource.Part || row.Kind == resource.Subnet || row.Kind == resource.Group
 		sameCause := len(row.Blockers) > 0 && lo.EveryBy(row.Blockers, func(blocker resource.Ref) bool { return lo.HasKey(blockers, blocker) })
-		return !part || row.Outcome != vpc.Outcome || row.Remedy != nil || !sameCause && !(row.Outcome == resource.Young && row.Eligible.Equal(vpc.Eligible))
+		sameAge := row.Outcome == resource.Young && row.Eligible.Equal(vpc.Eligible)
+		return !part || row.Outcome != vpc.Outcome || row.Remedy != nil || !sameCause && !sameAge
 	})
 }
 
