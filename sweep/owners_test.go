@@ -39,6 +39,11 @@ func TestOwners(t *testing.T) {
 		f.requireOutcome(result, box, resource.Deleted, "lost with it: volume")
 		require.Equal(f.t, address, result.Regions[0].LeftAllocated[0].ID)
 	})
+	scenario(t, "an instance that has only a live stack's tags is held", func(f *fixture) {
+		stack := f.Add(sim.Stack{Name: "prod"})
+		box := f.Add(sim.Instance{In: f.Network("shared").Placement}, sim.Named("tf-acc-box"), sim.Tagged("aws:cloudformation:stack-id", f.ARN(stack)))
+		f.requireOutcome(f.sweep(everythingRule), box, resource.Blocked, "stack prod")
+	})
 	scenario(t, "protecting a stack protects the ENIs in its VPC", func(f *fixture) {
 		vpc := f.VPC("app")
 		subnet := f.Subnet(vpc)

@@ -83,6 +83,9 @@ func scalingGroupItem(group types.AutoScalingGroup) *item {
 	it.Loses = "its scaling policies and schedules"
 	it.use(resource.Subnet, strings.Fields(strings.ReplaceAll(aws.ToString(group.VPCZoneIdentifier), ",", " "))...)
 	it.use(balancer, group.LoadBalancerNames...)
+	for _, box := range group.Instances {
+		it.use(instance, aws.ToString(box.InstanceId))
+	}
 	// The only status that a group ever has is "Delete in progress".
 	switch size := max(int(aws.ToInt32(group.DesiredCapacity)), len(group.Instances), int(aws.ToInt32(group.WarmPoolSize))); {
 	case aws.ToString(group.Status) != "":

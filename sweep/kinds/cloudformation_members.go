@@ -85,10 +85,12 @@ func linkMembers(x *index, it *item) {
 			}
 		}
 	}
-	// A stack at work may have made more than it has listed.
-	if strings.HasSuffix(it.Status, "_IN_PROGRESS") && !root.stack.failed {
-		for _, owned := range x.taggedFor(it.ARN) {
-			own(it, owned, false)
+	// A live stack may have made more than it lists: it is still at work, or its tags were passed on.
+	if !root.stack.failed {
+		for _, tagged := range x.taggedFor(it.ARN) {
+			if tagged.GoesWith.IsZero() && tagged != it {
+				tagged.HeldBy = addRefs(tagged.HeldBy, stack, it.ID)
+			}
 		}
 	}
 }

@@ -212,7 +212,7 @@ func (g *graph) phrase(subject *node, c cause) string {
 // relation says how root keeps via.
 func (g *graph) relation(subject, root, via *node) string {
 	switch {
-	case via.carrier == root || slices.Contains(via.owners, root):
+	case root.role == resource.Stack || via.carrier == root || slices.Contains(via.owners, root):
 		return "owns " + g.nameFor(subject, via)
 	case root.Kind == resource.Group && via.Kind == resource.Group:
 		return "has a rule that names " + g.nameFor(subject, via)
