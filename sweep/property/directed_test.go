@@ -175,6 +175,27 @@ func TestPropertyHistoryOwnsADeleteWhoseAnswersWereAllLost(t *testing.T) {
 	})
 }
 
+func TestPropertyHistoryOwnsABatchDeleteWhoseAnswerWasLost(t *testing.T) {
+	direct(t, inVPC("test-vpc", item{Key: "vpce-0000000a", Spec: sim.Endpoint{VPC: aVPC}}), func(tr *trial) {
+		var lost atomic.Bool
+		tr.world.Before(func(_ context.Context, call sim.Call) error {
+			return lo.Ternary(call.Action == "ec2:DeleteVpcEndpoints" && !lost.Swap(true), sim.ErrLostReply, nil)
+		})
+		result := tr.sweep()
+		tr.judgeSweep(result)
+		tr.judgeLeftovers(result)
+	})
+}
+
+func TestPropertyNothingGoesWhileAHolderCannotBeListed(t *testing.T) {
+	s := inVPC("test-vpc", item{Key: sim.Key(sim.KindProject, "build"), Spec: sim.Project{Name: "build", In: inNetwork}})
+	direct(t, s, func(tr *trial) {
+		tr.world.Deny("codebuild:ListProjects", "AccessDeniedException")
+		assert.True(tr.t, tr.sweep().Failed())
+		tr.judgeHarm()
+	})
+}
+
 func TestPropertyOnlyListedAccountsAreScanned(t *testing.T) {
 	const active, suspended = "222233334444", "333344445555"
 	for name, c := range map[string]struct {

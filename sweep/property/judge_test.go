@@ -114,7 +114,11 @@ func (tr *trial) judgeCalm(result *sweep.Result) {
 	}
 }
 
-func tookEffect(call sim.Call) bool { return call.Code == "" || call.Code == "LostReply" }
+// deletedBy reports whether a call deleted a resource, whether or not its answer arrived.
+func (tr *trial) deletedBy(call sim.Call, key string) bool {
+	deletion := lo.SomeBy([]string{":Delete", ":Release", ":Terminate"}, func(verb string) bool { return strings.Contains(call.Action, verb) })
+	return deletion && (call.Code == "" || call.Code == "LostReply" && !vanishes(tr.region.Get(key))) && tr.region.Gone(key)
+}
 
 // judgeReport compares a sweep's report with the account as the sweep returns.
 func (tr *trial) judgeReport(result *sweep.Result) {
@@ -126,7 +130,7 @@ func (tr *trial) judgeReport(result *sweep.Result) {
 	}
 	for _, call := range tr.world.Writes() {
 		for _, key := range call.Targets {
-			if lo.HasKey(tr.may.byKey, key) && tookEffect(call) && tr.region.Gone(key) && !deleted[key] && !unsure[key] {
+			if tr.deletedBy(call, key) && !deleted[key] && !unsure[key] {
 				tr.fault("deleted, but not reported so: %s (%s)", key, tr.verdictOn(result, key))
 			}
 		}
@@ -169,7 +173,7 @@ func (tr *trial) judgeHistory(result *sweep.Result) {
 			if !started[call.Action+key] {
 				tr.fault("write missing from history: %s %s", call.Action, key)
 			}
-			if deleted[key] && tookEffect(call) && strings.Contains(call.Action, ":Delete") && !succeeded[key] {
+			if deleted[key] && tr.deletedBy(call, key) && !succeeded[key] {
 				tr.fault("result missing from history: %s %s (refusal: %q)", call.Action, key, refusals[key])
 			}
 		}

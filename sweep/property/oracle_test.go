@@ -77,7 +77,8 @@ func (v *reading) wanted(r sim.Resource) bool {
 	}
 	switch s := r.Spec.(type) {
 	case sim.Interface:
-		return matched || vanishes(r) || v.goes[r.VPC] || v.inStacksWay(r)
+		withItsOwner := v.bold && v.Named.WithOwners && len(v.ownersOf(r)) > 0 && v.matched(s.Subnet)
+		return matched || vanishes(r) || v.goes[r.VPC] || v.inStacksWay(r) || withItsOwner
 	case sim.Volume:
 		return !s.Kept && v.goes[s.Instance]
 	case sim.Address:
@@ -130,6 +131,9 @@ func (v *reading) held(r sim.Resource) bool {
 		return lo.SomeBy(owners, v.stays) || r.Parent != "" && !v.goes[r.Parent] || inUse(s) && !draining && !served
 	case sim.Fleet:
 		return !lo.EveryBy(s.Stacks, v.going)
+	case sim.InternetGateway:
+		// A VPC that stays may have public addresses, which keep even a stack's own gateway attached.
+		return !v.bold && s.VPC != "" && !v.goes[s.VPC]
 	case sim.Stack:
 		return !lo.EveryBy(s.Members, v.going)
 	case sim.Peering:

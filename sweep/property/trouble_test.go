@@ -115,7 +115,13 @@ func survivesAKill(s scenario, begin func(scenario) *trial) {
 	tr.judgeHistory(&sweep.Result{})
 	if s.Dice[3]%3 == 0 {
 		tr.transport = tr.world
-		tr.judgeSweep(tr.sweep())
+		// Only the run that deleted an owner knows that its ENIs are draining. To the next they are use, which resets clocks.
+		resets := s.Scanned && lo.SomeBy(tr.may.all, func(r sim.Resource) bool {
+			return among(r, sim.KindSageMakerEndpoint, sim.KindFleet) && tr.region.Changed(r.Key)
+		})
+		if tr.judgeSweep(tr.sweep()); resets {
+			return
+		}
 	}
 	tr.catchUp()
 }
