@@ -40,7 +40,8 @@ func (v *visitor) advise(ctx context.Context, planned *plan.Plan) {
 		return
 	}
 	tried := 0
-	for _, d := range planned.Kept {
+	kept, _ := planned.Kept()
+	for d := range kept {
 		named := v.Named
 		if named.IsEmpty() && v.in.Catalog[d.Resource.Kind].Role == resource.Stack && d.Resource.Guard.Why == "" {
 			named.Stacks = []string{d.Resource.ID}

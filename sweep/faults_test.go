@@ -60,7 +60,7 @@ func TestClocks(t *testing.T) {
 	})
 	scenario(t, "a clock that was started in the future starts again", func(f *fixture) {
 		vpc := f.VPC("tf-acc-1")
-		f.sweepThrough(awsIsAhead(1000*time.Hour))
+		f.sweepThrough(awsIsAhead(1000 * time.Hour))
 		f.requireOutcome(f.sweepThrough(awsIsAhead(0)), vpc, resource.Young, "min_age 2h")
 		time.Sleep(3 * time.Hour)
 		f.requireOutcome(f.sweepThrough(awsIsAhead(0)), vpc, resource.Deleted, "")

@@ -58,6 +58,15 @@ func TestDraining(t *testing.T) {
 		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "was not in the plan")
 		require.Empty(f.t, f.world.Writes())
 	})
+	scenario(t, "a scan while a deleted endpoint's ENIs linger resets no clock", func(f *fixture) {
+		const rule = "rules: [{name: leaks, kinds: [vpc, sagemaker-endpoint], min_age: 2h, match: {name: tf-acc-*}}]"
+		net := f.Network("tf-acc-1")
+		f.Add(sim.SageMakerEndpoint{Name: "tf-acc-llm", In: net.Placement})
+		f.plan(rule)
+		time.Sleep(3 * time.Hour)
+		time.AfterFunc(10*time.Minute, func() { f.requireOutcome(f.plan(rule), net.VPC, resource.Draining, "SageMaker") })
+		f.requireOutcome(f.sweep(rule), net.VPC, resource.Deleted, "")
+	})
 	scenario(t, "groups in a cycle keep their rules until their ENI has gone", func(f *fixture) {
 		vpc := f.VPC("shared")
 		a, b := f.Group(vpc, "tf-acc-a"), f.Group(vpc, "tf-acc-b")

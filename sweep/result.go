@@ -84,9 +84,10 @@ type Address struct {
 }
 
 func (r *Region) fill(planned *plan.Plan, going []plan.Decision, ledger resource.Ledger) {
-	r.Rows = make([]Row, 0, len(going)+len(planned.Kept))
-	for _, decisions := range [][]plan.Decision{going, planned.Kept} {
-		for _, d := range decisions {
+	kept, staying := planned.Kept()
+	r.Rows = make([]Row, 0, len(going)+staying)
+	for _, decisions := range []iter.Seq[plan.Decision]{slices.Values(going), kept} {
+		for d := range decisions {
 			row := Row{
 				Key: d.Resource.Key, Name: d.Resource.DisplayName(), Description: d.Resource.Description,
 				Stack: d.Stack, Rule: d.Rule, Outcome: d.Outcome, Reason: d.Reason, Blockers: d.Blockers, Matched: d.Matched,

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"go.uber.org/zap"
@@ -51,6 +52,8 @@ func (s *settings) pass(ctx context.Context, engine *sweep.Engine, request sweep
 		engine.Progress = report.LogProgress(s.logger(false))
 	}
 	request.Selection = s.selection
+	// The listings are dead after a pass. Writing the report should reuse their memory, not add to it.
+	defer runtime.GC()
 	return engine.Run(ctx, request)
 }
 

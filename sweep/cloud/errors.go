@@ -7,7 +7,10 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/middleware"
 	"github.com/samber/lo"
 
 	"sweeper/sweep/resource"
@@ -81,11 +84,19 @@ func Plain(err error) error {
 	for inner := call; errors.As(inner.Err, &inner); {
 		call = inner
 	}
-	return Refusal(iamAction(call.ServiceID, call.OperationName), call.Err)
+	return inWords(iamAction(call.ServiceID, call.OperationName), call.Err)
 }
 
-// Refusal is Plain for an error that a reply carried in its body.
-func Refusal(action string, err error) error {
+// Refusal is Plain for an error that a successful reply carried in its body.
+func Refusal(action string, reply middleware.Metadata, code, message *string) error {
+	var err error = &smithy.GenericAPIError{Code: aws.ToString(code), Message: aws.ToString(message)}
+	if attempts, _ := retry.GetAttemptResults(reply); len(attempts.Results) > 1 {
+		err = repeated{err}
+	}
+	return inWords(action, err)
+}
+
+func inWords(action string, err error) error {
 	var api smithy.APIError
 	if !errors.As(err, &api) {
 		return &plainError{unanswered(action, err), []error{err}}

@@ -78,10 +78,9 @@ func (f *fingerprint) fits(eni *types.NetworkInterface) bool {
 		f.requester != "" && strings.Contains(aws.ToString(eni.RequesterId), f.requester)
 }
 
-// identify sets an ENI's origin and marks. An attachment outranks a description, which anyone can write.
+// identify sets an ENI's origin and mark. An attachment outranks a description, which anyone can write.
 func identify(it *item, eni *types.NetworkInterface, subnet string, groups []string) {
 	origin := resource.Origin{Managed: aws.ToBool(eni.RequesterManaged)}
-	it.marks = append(make([]mark, 0, 2), mark{resource.Interface, it.ID})
 	attached := lo.FromPtr(eni.Attachment)
 	// A service attaches its ENIs to instances in an account of its own.
 	ours := attached.InstanceOwnerId == nil || *attached.InstanceOwnerId == aws.ToString(eni.OwnerId)
@@ -93,8 +92,11 @@ func identify(it *item, eni *types.NetworkInterface, subnet string, groups []str
 	case i >= 0:
 		f := &fingerprints[i]
 		origin.Service, origin.Kind, origin.Lingers, origin.Flickers = f.service, f.kind, f.lingers, f.flickers
+		if f.kind != "" && f.kind != instance && f.lingers == 0 {
+			origin.Lingers, origin.Rarely = releaseTime, true
+		}
 		if f.place != nil {
-			it.marks = append(it.marks, f.place(subnet, groups))
+			it.mark = f.place(subnet, groups)
 		}
 		if rest, described := strings.CutPrefix(it.Description, f.prefix); described && f.owner != nil {
 			if found := f.owner.FindStringSubmatch(rest); found != nil {
@@ -108,7 +110,7 @@ func identify(it *item, eni *types.NetworkInterface, subnet string, groups []str
 	if origin.Kind != "" {
 		it.Needs = append(it.Needs, origin.Kind)
 		if origin.Owner != "" {
-			it.marks = append(it.marks, nameMark(origin.Kind, origin.Owner))
+			it.mark = nameMark(origin.Kind, origin.Owner)
 		}
 	}
 	if origin != (resource.Origin{}) {

@@ -93,19 +93,24 @@ func (x *index) relateInterfaces() {
 			}
 		}
 	}
-	stackNeeded := []resource.Kind{stack}
+	ofStack := map[string]bool{}
+	for _, around := range slices.Concat(x.byKind[resource.VPC], x.byKind[resource.Subnet]) {
+		ofStack[around.ID] = around.Tags[stackIDTag] != ""
+	}
 	for _, eni := range x.byKind[resource.Interface] {
-		claimed, _ := lo.Find(eni.marks, func(m mark) bool { return owners[m] != nil })
+		claimed := mark{resource.Interface, eni.ID}
+		if owners[claimed] == nil {
+			claimed = eni.mark
+		}
 		eni.Owners = owners[claimed]
-		for _, used := range append(slices.Clip(eni.Uses), resource.Ref{Kind: resource.VPC, ID: eni.VPC}) {
-			if used.Kind != resource.Group && used.Kind != resource.Subnet && used.Kind != resource.VPC {
-				continue
-			}
-			if around := x.get(used.Kind, used.ID); around != nil && around.Tags[stackIDTag] != "" {
-				eni.NeedsToProtect = stackNeeded
-			}
-			if owner := lo.FirstOrEmpty(claimants[claimed]); owner != nil && owner.placeless && used.Kind != resource.VPC {
-				owner.use(used.Kind, used.ID)
+		if ofStack[eni.VPC] || slices.ContainsFunc(eni.Uses, func(used resource.Ref) bool { return ofStack[used.ID] }) {
+			eni.NeedsToProtect = []resource.Kind{stack}
+		}
+		if owner := lo.FirstOrEmpty(claimants[claimed]); owner != nil && owner.placeless {
+			for _, used := range eni.Uses {
+				if slices.Contains(network, used.Kind) {
+					owner.use(used.Kind, used.ID)
+				}
 			}
 		}
 	}

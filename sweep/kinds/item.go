@@ -19,8 +19,9 @@ import (
 // item is a listed resource, with what it takes to relate it to others.
 type item struct {
 	resource.Resource
-	// claims are the marks by which its ENIs are known. An ENI's own marks are in marks.
-	claims, marks []mark
+	// claims are the marks by which its ENIs are known. An ENI has its ID as one mark, and may have another.
+	claims []mark
+	mark   mark
 	// link fills in relations that depend on other listings. It runs again after every round of a scan.
 	link func(*index)
 	// cargo goes with it, and is of no kind that is listed.

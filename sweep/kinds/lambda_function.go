@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
-	"github.com/aws/smithy-go"
 	"github.com/samber/lo"
 
 	"sweeper/sweep/cloud"
@@ -112,7 +111,7 @@ func readFunctionTags(ctx context.Context, r *Region, it *item) error {
 		return err
 	}
 	if out.TagsError != nil {
-		return cloud.Refusal("lambda:ListTags", &smithy.GenericAPIError{Code: aws.ToString(out.TagsError.ErrorCode), Message: aws.ToString(out.TagsError.Message)})
+		return cloud.Refusal("lambda:ListTags", out.ResultMetadata, out.TagsError.ErrorCode, out.TagsError.Message)
 	}
 	it.Tags = out.Tags
 	return nil

@@ -47,6 +47,7 @@ func listInterfaces(ctx context.Context, r *Region, only selection) ([]*item, er
 }
 
 func describeInterfaces(ctx context.Context, r *Region, filters []types.Filter) ([]*item, error) {
+	texts, origins := shared[string]{}, shared[resource.Origin]{}
 	return collect(
 		func(token *string) (*ec2.DescribeNetworkInterfacesOutput, error) {
 			return r.ec2.DescribeNetworkInterfaces(ctx, &ec2.DescribeNetworkInterfacesInput{
@@ -56,7 +57,29 @@ func describeInterfaces(ctx context.Context, r *Region, filters []types.Filter) 
 		func(out *ec2.DescribeNetworkInterfacesOutput) ([]types.NetworkInterface, *string) {
 			return out.NetworkInterfaces, out.NextToken
 		},
-		r.interfaceItem)
+		func(eni types.NetworkInterface) *item {
+			it := r.interfaceItem(eni)
+			for _, text := range []*string{&it.VPC, &it.Zone, &it.Status, &it.Description} {
+				*text = *texts.one(*text)
+			}
+			for i := range it.Uses {
+				it.Uses[i].ID = *texts.one(it.Uses[i].ID)
+			}
+			if it.Origin != nil {
+				it.Origin = origins.one(*it.Origin)
+			}
+			return it
+		})
+}
+
+// shared keeps one copy of each value. A region's ENIs are many, and mostly alike.
+type shared[T comparable] map[T]*T
+
+func (s shared[T]) one(value T) *T {
+	if s[value] == nil {
+		s[value] = new(value)
+	}
+	return s[value]
 }
 
 func (r *Region) interfaceItem(eni types.NetworkInterface) *item {

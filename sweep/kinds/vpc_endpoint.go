@@ -7,7 +7,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/aws/smithy-go"
 	"github.com/samber/lo"
 
 	"sweeper/sweep/cloud"
@@ -63,7 +62,7 @@ func deleteEndpointBatch(ctx context.Context, r *Region, changes []resource.Chan
 	}
 	for _, failure := range out.Unsuccessful {
 		if i := slices.Index(ids, aws.ToString(failure.ResourceId)); i >= 0 && failure.Error != nil {
-			errs[i] = cloud.Refusal(deleteEndpoints, &smithy.GenericAPIError{Code: aws.ToString(failure.Error.Code), Message: aws.ToString(failure.Error.Message)})
+			errs[i] = cloud.Refusal(deleteEndpoints, out.ResultMetadata, failure.Error.Code, failure.Error.Message)
 		}
 	}
 	return errs

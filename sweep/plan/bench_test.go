@@ -86,7 +86,8 @@ func BenchmarkBuild(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
 					planned := plan.Build(in)
-					require.NotZero(b, len(planned.Units)+len(planned.Kept))
+					kept, _ := planned.Kept()
+					require.NotZero(b, len(planned.Units)+len(slices.Collect(kept)))
 				}
 			})
 		}

@@ -82,7 +82,7 @@ func isCandidate(n *node) bool { return n.candidate }
 
 // homes are the VPCs that a rule's vpc condition is tried on. What is partly elsewhere has none.
 func (n *node) homes() []*resource.Resource {
-	if n.Elsewhere || !n.unlisted.IsZero() {
+	if n.Elsewhere || n.unlisted != "" {
 		return nil
 	}
 	return resources(n.vpcs)

@@ -20,7 +20,7 @@ type node struct {
 	// twin is an ENI in use of which this one may be the spare.
 	twin *node
 	// unlisted is a VPC or subnet that it is in, and that the snapshot lacks.
-	unlisted resource.Ref
+	unlisted string
 
 	match rules.Match
 	// candidate nodes are deleted unless something keeps them. cause is the candidate that brought this one along.
@@ -138,7 +138,7 @@ func (g *graph) place(n *node) {
 		ref := resource.Ref{Kind: resource.VPC, ID: id}
 		switch found := g.byRef[ref]; {
 		case len(found) == 0:
-			n.unlisted = ref
+			n.unlisted = id
 		case !slices.Contains(n.vpcs, found[0]):
 			n.vpcs = append(n.vpcs, found[0])
 			found[0].contents = append(found[0].contents, n)
@@ -151,7 +151,7 @@ func (g *graph) place(n *node) {
 		if ref.Kind == resource.VPC {
 			enter(ref.ID)
 		} else if ref.Kind == resource.Subnet && n.Kind == resource.Interface && g.byRef[ref] == nil {
-			n.unlisted = ref
+			n.unlisted = ref.ID
 		}
 	}
 	if n.VPC != "" {
@@ -185,7 +185,8 @@ func (g *graph) pairSpares() {
 
 // draining reports whether n is an ENI whose owner is known to be gone, and that its service will release.
 func (g *graph) draining(n *node) bool {
-	return n.State == resource.InUse && len(n.owners) == 0 && n.Origin != nil && n.Origin.Lingers > 0 && g.knows(n.Origin.Kind)
+	orphaned := n.State == resource.InUse && len(n.owners) == 0 && n.Origin != nil && n.Origin.Lingers > 0 && g.knows(n.Origin.Kind)
+	return orphaned && (!n.Origin.Rarely || !g.Ledger[n.Key].IdleSince.IsZero())
 }
 
 // transient reports whether n can go without Sweeper deleting it.

@@ -198,8 +198,8 @@ func (g *graph) doubt(n *node, missing resource.Kind) string {
 		return g.unread(missing)
 	case n.Guard.Unsure:
 		return n.Guard.Why
-	case !n.unlisted.IsZero():
-		return "is in " + n.unlisted.ID + ", which was not listed"
+	case n.unlisted != "":
+		return "is in " + n.unlisted + ", which was not listed"
 	}
 	for _, holder := range n.HeldBy {
 		if g.byRef[holder] == nil {

@@ -44,7 +44,8 @@ func Needs(in Input) resource.Query {
 		if n.Untagged && g.tagsMatter(n, sought[n.Kind]) {
 			q.Tags = append(q.Tags, n.Resource)
 		}
-		if n.Unread && n.candidate && (!g.Again || g.Consent[n.Key]) {
+		// What a stack retains bears on more than the stack.
+		if n.Unread && n.candidate && (!g.Again || g.Consent[n.Key] || n.role == resource.Stack) {
 			q.Details = append(q.Details, n.Resource)
 		}
 	}

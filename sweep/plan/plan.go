@@ -7,6 +7,7 @@
 package plan
 
 import (
+	"iter"
 	"time"
 
 	"github.com/samber/lo"
@@ -109,8 +110,6 @@ type Freed struct {
 // Plan is the result of Build.
 type Plan struct {
 	Units []Unit
-	// Kept are the matched resources that stay.
-	Kept  []Decision
 	Freed []Freed
 	// Ledger is what to store after a scan by rules.
 	Ledger resource.Ledger
@@ -133,12 +132,7 @@ func Build(in Input) *Plan {
 	g.assignIntents()
 
 	p := &Plan{Units: g.units(), Ledger: ledger, Matches: g.matches, graph: g}
-	isKept := func(n *node) bool { return n.stay != nil && n.matched() }
-	p.Kept = make([]Decision, 0, lo.CountBy(g.nodes, isKept))
 	for _, n := range g.nodes {
-		if isKept(n) {
-			p.Kept = append(p.Kept, g.decision(n))
-		}
 		if n.Kind != resource.Interface || !n.leaves() {
 			continue
 		}
@@ -151,6 +145,18 @@ func Build(in Input) *Plan {
 		}
 	}
 	return p
+}
+
+// Kept yields the matched resources that stay, and says how many there are.
+func (p *Plan) Kept() (iter.Seq[Decision], int) {
+	kept := lo.Filter(p.graph.nodes, func(n *node, _ int) bool { return n.stay != nil && n.matched() })
+	return func(yield func(Decision) bool) {
+		for _, n := range kept {
+			if !yield(p.graph.decision(n)) {
+				return
+			}
+		}
+	}, len(kept)
 }
 
 // Decision returns the verdict on any listed resource.

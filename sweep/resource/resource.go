@@ -140,6 +140,8 @@ type Origin struct {
 	Owner string
 	// Lingers is how long the service may keep the ENI in use after its owner has gone.
 	Lingers time.Duration
+	// Rarely is set where it lingers so seldom that only an ENI known to have been on its way out counts as draining.
+	Rarely bool
 	// Flickers is set where only a delete shows that the ENI was released.
 	Flickers bool
 	// Managed ENIs are requester-managed, and may be a service's spares.
