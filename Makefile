@@ -44,7 +44,8 @@ package:
 	deploy/package/build.sh '$(VERSION)' $(ARCH) '$(DIST)/linux_$(ARCH)/sweeper' '$(DIST)'
 
 bench:
-	go test -run '^$$' -bench . ./...
+	SWEEPER_FULL_SIZE=1 go test -count=1 -v -run '^TestShapes$$' ./sweep | grep -v '^=== \|--- PASS'
+	go test -p 1 -run '^$$' -bench . ./...
 
 soak:
 	SWEEPER_SOAK=1 go test ./sweep/... -run Propert -timeout 0

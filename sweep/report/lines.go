@@ -28,6 +28,7 @@ type line struct {
 	what, who, why string
 	stays          bool
 	remedy         *sweep.Remedy
+	position       int
 }
 
 // linesPerKind is how many lines of one kind and outcome a section shows before it counts the rest.
@@ -71,19 +72,26 @@ func (l layout) lines(rows []*sweep.Row) []line {
 		kind    resource.Kind
 		outcome resource.Outcome
 	}
-	// Each class stands where its last member does, which keeps the order of deletion.
-	classes := lo.PartitionBy(reversed(rows), func(row *sweep.Row) class { return class{row.Kind, row.Outcome} })
+	position := make(map[*sweep.Row]int, len(rows))
+	for i, row := range rows {
+		position[row] = i
+	}
 	var lines []line
-	for _, members := range reversed(classes) {
-		members = reversed(members)
+	for _, members := range lo.PartitionBy(rows, func(row *sweep.Row) class { return class{row.Kind, row.Outcome} }) {
 		alike := lo.PartitionBy(members, l.why)
 		for _, same := range lo.Slice(alike, 0, linesPerKind) {
 			lines = append(lines, l.line(same))
+			lines[len(lines)-1].position = position[same[len(same)-1]]
 		}
 		if rest := lo.Flatten(lo.Drop(alike, linesPerKind)); len(rest) > 0 {
-			lines = append(lines, line{outcome: rest[0].Outcome, what: Plural(rest[0].Kind, len(rest)), why: "for other reasons, which --verbose shows"})
+			lines = append(lines, line{
+				outcome: rest[0].Outcome, what: Plural(rest[0].Kind, len(rest)), why: "for other reasons, which --verbose shows",
+				position: position[members[len(members)-1]],
+			})
 		}
 	}
+	// A line stands where its last member does, which keeps the order of deletion.
+	slices.SortStableFunc(lines, func(a, b line) int { return a.position - b.position })
 	if len(frozen) > 0 {
 		lines = append(lines, line{outcome: frozen[0].Outcome, what: count(len(frozen), "part"), who: "of that VPC, which stay with it"})
 	}
@@ -104,12 +112,6 @@ func withoutFrozen(rows []*sweep.Row) (rest, frozen []*sweep.Row) {
 		sameAge := row.Outcome == resource.Young && row.Eligible.Equal(vpc.Eligible)
 		return !part || row.Outcome != vpc.Outcome || row.Remedy != nil || !sameCause && !sameAge
 	})
-}
-
-func reversed[T any](list []T) []T {
-	list = slices.Clone(list)
-	slices.Reverse(list)
-	return list
 }
 
 func (l layout) line(alike []*sweep.Row) line {
