@@ -123,7 +123,7 @@ func (v *reading) reliesOn(r sim.Resource) []string {
 	case sim.Volume:
 		return []string{lo.Ternary(s.Kept && v.bold, "", s.Instance)}
 	case sim.Interface:
-		if inUse(s) && !v.bold {
+		if !v.bold {
 			return append(lo.Map(v.ownersOf(r), func(owner sim.Resource, _ int) string { return owner.Key }), r.Parent)
 		}
 	}

@@ -78,7 +78,7 @@ func (v *reading) wanted(r sim.Resource) bool {
 	switch s := r.Spec.(type) {
 	case sim.Interface:
 		withItsOwner := v.bold && v.Named.WithOwners && len(v.ownersOf(r)) > 0 && v.matched(s.Subnet)
-		return matched || vanishes(r) || v.goes[r.VPC] || v.inStacksWay(r) || withItsOwner
+		return matched || vanishes(r) && (v.bold || !s.ShowsAvailable) || v.goes[r.VPC] || v.inStacksWay(r) || withItsOwner
 	case sim.Volume:
 		return !s.Kept && v.goes[s.Instance]
 	case sim.Address:

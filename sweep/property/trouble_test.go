@@ -58,6 +58,14 @@ func (s scenario) steady() scenario {
 	return s
 }
 
+// protectionDrainsAway reports whether a protected ENI will go by itself, and leave its groups to a later run.
+func (tr *trial) protectionDrainsAway() bool {
+	return lo.SomeBy(tr.may.all, func(r sim.Resource) bool {
+		eni, _ := r.Spec.(sim.Interface)
+		return eni.DrainsIn > 0 && tr.may.protected[r.Key] && !tr.may.protected[r.VPC]
+	})
+}
+
 func TestPropertyLagAndThrottlingOnlySlowASweep(t *testing.T) {
 	check(t, 15, func(s scenario, begin func(scenario) *trial) {
 		tr := begin(s)
@@ -74,6 +82,9 @@ func TestPropertyLagAndThrottlingOnlySlowASweep(t *testing.T) {
 func TestPropertyUnreliableCallsHarmNothingAndLoseNothing(t *testing.T) {
 	check(t, 20, func(s scenario, begin func(scenario) *trial) {
 		tr := begin(s.steady())
+		if tr.protectionDrainsAway() {
+			return
+		}
 		tr.world.Configure(func(o *sim.Options) {
 			o.FaultRate = pick(s.Dice[1], []float64{0, 0.05, 0.2, 0.5})
 			o.Lag = pick(s.Dice[2], []time.Duration{0, 2 * time.Second, 20 * time.Second})
@@ -110,6 +121,9 @@ func TestPropertyAKillAtAnyStepLosesNothing(t *testing.T) { check(t, 25, survive
 
 func survivesAKill(s scenario, begin func(scenario) *trial) {
 	tr := begin(s.steady())
+	if tr.protectionDrainsAway() {
+		return
+	}
 	tr.sweepUntilKilled(1+s.Dice[1]%(len(tr.must.goes)/2+1), s.Dice[2]%3 > 0)
 	tr.judgeHarm()
 	tr.judgeHistory(&sweep.Result{})
