@@ -70,13 +70,21 @@ func (v *visitor) remedy(ctx context.Context, named plan.Named, key resource.Key
 		planned := plan.Build(in)
 		if d, _ := planned.Decision(key); d.Goes() {
 			return &Remedy{
-				Command: slices.Concat([]string{"sweeper", "sweep"}, named.Arguments(), []string{"--account", v.out.Account, "--region", v.out.Region}, v.Flags),
+				Command: slices.Concat([]string{"sweeper", "sweep"}, named.Arguments(), v.place(), v.Flags),
 				Owners:  liveThings(in.Catalog, planned, key),
 			}
 		}
 		named, widened = planned.Widen(key)
 	}
 	return nil
+}
+
+// place pins a command to this account and region. An ambient region that the config lacks cannot be given as a flag.
+func (v *visitor) place() []string {
+	if (Selection{Regions: []string{v.out.Region}}).Check(v.Config) != nil {
+		return []string{"--account", v.out.Account}
+	}
+	return []string{"--account", v.out.Account, "--region", v.out.Region}
 }
 
 func liveThings(catalog resource.Catalog, planned *plan.Plan, asked resource.Key) []resource.Ref {

@@ -46,6 +46,10 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 	if result.Err != nil {
 		v.fail(target, result.Err)
 	}
+	// A look that failed is no error if a later one made up for it.
+	if slices.ContainsFunc(result.Decisions, func(d plan.Decision) bool { return d.Unsure }) {
+		v.reportGaps(v.laterGaps)
+	}
 	v.forget(ctx, result)
 	return result.Decisions
 }
@@ -97,11 +101,16 @@ func (v *visitor) lookAgain(ctx context.Context, scope resource.Scope, consent p
 		scan.Forget(stale)
 	}
 	// After the listings, since a resource may have been cut loose while they were made.
-	ledger, err := v.Store.Load(ctx, v.out.Target)
-	v.stored(err)
-	in.Ledger = withIntents(ledger, v.noteIntents(nil))
+	if ledger, err := v.Store.Load(ctx, v.out.Target); err == nil {
+		in.Ledger = ledger
+	} else if ctx.Err() == nil {
+		v.warn(v.out.Target, err)
+	}
+	in.Ledger = withIntents(in.Ledger, v.noteIntents(nil))
 	v.gather(ctx, scan, &in, stale)
-	v.reportGaps(in.Snapshot)
+	if len(in.Snapshot.Gaps) > 0 {
+		v.laterGaps = in.Snapshot.Gaps
+	}
 	return plan.Build(in)
 }
 
@@ -112,24 +121,27 @@ func (v *visitor) record(ctx context.Context, events ...resource.Event) error {
 	return v.Store.Record(ctx, events...)
 }
 
-// forget drops the entries of what is gone. What a later look found in use loses its intent and, under rules, its clock.
+// forget drops the entries of what is gone, the clocks of what a later look found in use, and the intents that came to nothing.
 func (v *visitor) forget(ctx context.Context, result apply.Result) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wrapUp)
 	defer cancel()
 	err := v.Store.Update(ctx, v.out.Target, func(ledger resource.Ledger) resource.Ledger {
+		ledger = lo.Assign(ledger)
+		for _, key := range lo.Ternary(v.Named.IsEmpty(), result.Held, nil) {
+			ledger[key] = resource.Entry{Intent: ledger[key].Intent}
+		}
+		for key := range v.noteIntents(nil) {
+			if entry := ledger[key]; !result.Cut[key] {
+				entry.Intent = v.in.Ledger[key].Intent
+				ledger[key] = entry
+			}
+		}
 		for _, d := range result.Decisions {
 			if d.Outcome == resource.Deleted {
 				delete(ledger, d.Resource.Key)
 			}
 		}
-		for _, key := range result.Held {
-			entry := ledger[key]
-			if entry.Intent = (resource.Intent{}); v.Named.IsEmpty() || entry == (resource.Entry{}) {
-				delete(ledger, key)
-			} else {
-				ledger[key] = entry
-			}
-		}
+		maps.DeleteFunc(ledger, func(_ resource.Key, entry resource.Entry) bool { return entry == resource.Entry{} })
 		return ledger
 	})
 	if err != nil {

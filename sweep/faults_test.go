@@ -67,6 +67,9 @@ func TestClocks(t *testing.T) {
 	})
 	scenario(t, "a failed listing neither starts nor resets a clock", func(f *fixture) {
 		old := f.VPC("tf-acc-old")
+		draining := sim.LambdaInterface("gone", f.Subnet(old))
+		draining.DrainsIn = time.Hour
+		f.Add(draining)
 		f.plan(agedRule)
 		unseen := f.VPC("tf-acc-unseen")
 		allow := f.world.Deny("lambda:ListFunctions", "AccessDeniedException")

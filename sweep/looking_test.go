@@ -116,6 +116,40 @@ func TestLookingAgain(t *testing.T) {
 		f.sweep(networkRule)
 		require.LessOrEqual(f.t, lo.CountBy(vpcs, f.Gone), 100, "only what the bucket allows while the first reading is fresh")
 	})
+	scenario(t, "a write that is throttled is checked again at each attempt", func(f *fixture) {
+		net := f.Network("tf-acc-1")
+		calm := time.Now().Add(35 * time.Second)
+		f.world.Before(func(_ context.Context, call sim.Call) error {
+			return lo.Ternary(call.Write && time.Now().Before(calm), sim.Deny("RequestLimitExceeded"), nil)
+		})
+		time.AfterFunc(3*time.Second, func() { f.Add(sim.Instance{In: net.Placement}) })
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "instance")
+		require.False(f.t, lo.SomeBy(f.Resources(), func(r sim.Resource) bool { return r.Changed }))
+	})
+	scenario(t, "use that a look for another VPC saw is not forgotten", func(f *fixture) {
+		net, _ := drainingNetwork(f, 2*time.Minute)
+		f.Add(sim.NATGateway{Subnet: f.Network("tf-acc-2").Subnets[0]})
+		time.AfterFunc(30*time.Second, func() {
+			visitor := f.Add(sim.Interface{Subnet: net.Subnets[1], InUse: true})
+			time.AfterFunc(80*time.Second, func() { f.Remove(visitor) })
+		})
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, "is in use")
+	})
+	for _, action := range []string{"ec2:DescribeVpcs", "ec2:DescribeNetworkInterfaces", "lambda:ListFunctions"} {
+		scenario(t, "a wait outlasts an outage of "+action, func(f *fixture) {
+			net, _ := drainingNetwork(f, 3*time.Hour+12*time.Minute)
+			f.plan(agedRule)
+			time.Sleep(3 * time.Hour)
+			began := time.Now()
+			f.world.Before(func(_ context.Context, call sim.Call) error {
+				down := time.Since(began) > 290*time.Second && time.Since(began) < 380*time.Second
+				return lo.Ternary(down && call.Action == action, sim.ErrInternal, nil)
+			})
+			result := f.sweep(agedRule)
+			f.requireOutcome(result, net.VPC, resource.Deleted, "")
+			require.Empty(f.t, result.Errors)
+		})
+	}
 	scenario(t, "a slow scan is no fresh reading", func(f *fixture) {
 		net := f.Network("tf-acc-1")
 		f.world.Before(func(_ context.Context, call sim.Call) error {
@@ -205,6 +239,26 @@ func TestIntent(t *testing.T) {
 		sim.Update(f.Region, net.Gateway, func(gateway *sim.InternetGateway) { gateway.VPC = "" })
 		f.sweep(addressRule)
 		f.requireUntouched(net.Gateway)
+	})
+	scenario(t, "none is left by a cut that was refused", func(f *fixture) {
+		net := f.Network("tf-acc-1")
+		f.world.Deny("ec2:DetachInternetGateway", "UnauthorizedOperation")
+		f.requireOutcome(f.sweep(addressRule), net.Gateway, resource.Failed, "denied")
+		f.Set(net.VPC, sim.Named("production"))
+		sim.Update(f.Region, net.Gateway, func(gateway *sim.InternetGateway) { gateway.VPC = "" })
+		f.sweep(addressRule)
+		require.False(f.t, f.Gone(net.Gateway))
+	})
+	scenario(t, "new use ends it, even in a scan with a failed listing", func(f *fixture) {
+		_, address := cutLoose(f)
+		nat := f.Add(sim.NATGateway{Subnet: f.Subnet(f.VPC("production")), Address: address})
+		f.VPC("tf-acc-2")
+		allow := f.world.Deny("cloudformation:DescribeStacks", "AccessDenied")
+		f.plan(addressRule)
+		allow()
+		f.Remove(nat)
+		f.sweep(addressRule)
+		require.False(f.t, f.Gone(address))
 	})
 	scenario(t, "new use and protection outrank it", func(f *fixture) {
 		gateway, address := cutLoose(f)

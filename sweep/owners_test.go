@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,6 +18,22 @@ func TestOwners(t *testing.T) {
 		endpoint := f.Add(sim.SageMakerEndpoint{Name: "tf-acc-llm", In: net.Placement, ConfigDeleted: true})
 		box := f.Add(sim.Instance{In: net.Placement})
 		f.requireOutcome(f.sweep(everythingRule), endpoint, resource.Blocked, box)
+	})
+	scenario(t, "an old function's new ENI does not make its VPC young", func(f *fixture) {
+		const rule = "rules: [{name: leaks, kinds: [vpc, lambda-function], min_age: 2h, match: {name: tf-acc-*}}]"
+		net := f.Network("tf-acc-1")
+		f.plan(rule)
+		time.Sleep(3 * time.Hour)
+		f.Add(sim.Function{Name: "tf-acc-fn", In: net.Placement, Leaks: true})
+		f.requireOutcome(f.sweep(rule), net.VPC, resource.Deleted, "")
+	})
+	scenario(t, "named targets keep to the ambient credentials after the question", func(f *fixture) {
+		vpc, engine := f.VPC("app"), f.engine("")
+		engine.Config.Accounts[0].Role = "Refused"
+		f.world.Deny("sts:AssumeRole", "AccessDenied")
+		request := sweep.Request{Named: plan.Named{IDs: []string{vpc}}}
+		request.Consent, request.Delete = engine.Run(f.t.Context(), request).Consent(), true
+		f.requireOutcome(engine.Run(f.t.Context(), request), vpc, resource.Deleted, "")
 	})
 	scenario(t, "a stopped notebook keeps its ENI", func(f *fixture) {
 		notebook := f.Add(sim.Notebook{Name: "research", In: f.Network("shared").Placement, Stopped: true})

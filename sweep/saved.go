@@ -41,6 +41,10 @@ type savedRegion struct {
 // Save returns the file that holds all that r shows as going.
 func (r *Result) Save() ([]byte, error) {
 	saved, consent := SavedPlan{Format: savedFormat, Made: r.Started.UTC(), Named: r.Named, Regions: []savedRegion{}}, r.Consent()
+	// A named target that is blocked must still be reported when the plan is applied.
+	for _, region := range lo.Ternary(r.Named.IsEmpty(), nil, r.Regions) {
+		consent[region.Target] = lo.Assign(consent[region.Target])
+	}
 	for _, target := range slices.SortedFunc(maps.Keys(consent), compareTargets) {
 		saved.Regions = append(saved.Regions, savedRegion{target, slices.SortedFunc(maps.Keys(consent[target]), resource.Key.Compare)})
 	}

@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -61,6 +62,15 @@ func TestFailedStacks(t *testing.T) {
 		result := f.sweep(everythingRule)
 		f.requireOutcome(result, stray, resource.Deleted, "")
 		f.requireOutcome(result, stack, resource.Deleted, "")
+	})
+	scenario(t, "a scan during the retry resets no clock", func(f *fixture) {
+		const rule = "rules: [{name: leaks, kinds: [vpc, cloudformation-stack], min_age: 2h, match: {name: tf-acc-*}}]"
+		vpc := f.VPC("tf-acc-1")
+		f.Add(failedStack("tf-acc-app", f.Subnet(vpc)))
+		f.plan(rule)
+		time.Sleep(3 * time.Hour)
+		time.AfterFunc(30*time.Second, func() { f.requireOutcome(f.plan(rule), vpc, resource.Blocked, "DELETE_IN_PROGRESS") })
+		f.requireOutcome(f.sweep(rule), vpc, resource.Deleted, "")
 	})
 	scenario(t, "one stack's group in another's VPC", func(f *fixture) {
 		vpc := f.VPC("app")

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/samber/lo"
 	"golang.org/x/sync/semaphore"
 
 	"sweeper/config"
@@ -94,8 +93,14 @@ func (e *Engine) Run(ctx context.Context, request Request) *Result {
 		p.result.Interrupted = true
 		p.result.Errors = append(p.result.Errors, Fault{Message: "the run was stopped before it had finished"})
 	}
-	if len(p.result.Regions)+len(p.result.Errors) == 0 {
-		p.result.Warn(lo.Ternary(p.Consent != nil, "the saved plan is empty, or has none of the selected regions", "no account and region is selected, so nothing was scanned"))
+	switch {
+	case len(p.result.Regions)+len(p.result.Errors) > 0:
+	case p.Consent != nil:
+		p.result.Warn("the saved plan is empty, or has none of the selected regions")
+	case !p.Named.IsEmpty():
+		p.fail(resource.Target{}, errors.New("the config allows none of the selected regions in this account, so the targets were not looked for"))
+	default:
+		p.result.Warn("no account and region is selected, so nothing was scanned")
 	}
 	p.noteUnmatched()
 	p.result.Finished = time.Now()

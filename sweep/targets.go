@@ -43,7 +43,7 @@ func (p *pass) discover(ctx context.Context) {
 			return
 		}
 		opening.Go(func() error {
-			account, err := p.connector.Open(ctx, entry.ID, cloud.Access(entry.Access))
+			account, err := p.open(ctx, entry)
 			if err == nil {
 				err = p.startAccount(ctx, account, entry)
 			}
@@ -59,6 +59,16 @@ func (p *pass) discover(ctx context.Context) {
 			p.fail(resource.Target{Account: id}, fmt.Errorf("the account is not among those that %s allows", p.Config.Path))
 		}
 	}
+}
+
+// open keeps named targets to the ambient credentials, if those are the account's.
+func (p *pass) open(ctx context.Context, entry config.Account) (*cloud.Account, error) {
+	if !p.Named.IsEmpty() {
+		if ambient, err := p.connector.Caller(ctx, ""); err == nil && ambient.ID == entry.ID {
+			return ambient, nil
+		}
+	}
+	return p.connector.Open(ctx, entry.ID, cloud.Access(entry.Access))
 }
 
 // eachAllowed calls found once for each account that the config allows, and reports whether all were found.

@@ -29,6 +29,8 @@ type visitor struct {
 	cloud *kinds.Region
 	scan  *kinds.Scan
 	in    plan.Input
+	// laterGaps are those of the last second look that had any.
+	laterGaps map[resource.Kind]error
 
 	// noting guards intents, which only grow. storing guards how many of them the store has.
 	noting, storing sync.Mutex
@@ -87,7 +89,7 @@ func (v *visitor) read(ctx context.Context) (reading apply.Reading, sound bool) 
 	if reading.Ended = time.Now(); ctx.Err() != nil {
 		return reading, false
 	}
-	v.reportGaps(v.in.Snapshot)
+	v.reportGaps(v.in.Snapshot.Gaps)
 
 	reading.Plan = plan.Build(v.in)
 	if v.Named.IsEmpty() && (len(ledger)+len(reading.Plan.Ledger) > 0 || storeErr != nil) {
@@ -133,9 +135,9 @@ func (v *visitor) gather(ctx context.Context, scan *kinds.Scan, in *plan.Input, 
 }
 
 // reportGaps makes one error of all the calls that failed in the same way.
-func (v *visitor) reportGaps(snapshot resource.Snapshot) {
+func (v *visitor) reportGaps(gaps map[resource.Kind]error) {
 	calls := map[string][]string{}
-	for _, gap := range snapshot.Gaps {
+	for _, gap := range gaps {
 		if errors.Is(gap, context.Canceled) {
 			continue
 		}

@@ -21,7 +21,7 @@ import (
 const namedHelp = `
 IDs, --stack and --tag name targets that stand in for the rules, with no min_age
 and no need for a config. They use the ambient credentials and region. Whatever
-is in use or protected still stays, and makes the exit status 3.`
+is protected still stays. So does whatever is in use, which makes the exit status 3.`
 
 // job is a plan or a sweep.
 type job struct {

@@ -52,6 +52,8 @@ type Result struct {
 	Decisions []plan.Decision
 	// Held are those that a later look found in use.
 	Held []resource.Key
+	// Cut are the resources with an intent that the run has, or may have, cut loose.
+	Cut map[resource.Key]bool
 	// Err is why the run stopped early, if it did.
 	Err error
 }
@@ -76,8 +78,8 @@ type run struct {
 	// released are the ENIs whose owners are to be deleted.
 	released map[resource.Ref]resource.Kind
 
-	mu   sync.Mutex
-	gone map[resource.Key]bool
+	mu        sync.Mutex
+	gone, cut map[resource.Key]bool
 }
 
 // Run starts each step the moment its prerequisites end. When ctx ends it starts nothing new.
@@ -90,7 +92,7 @@ func Run(ctx context.Context, job Job) Result {
 
 	r := &run{
 		Job: job, stop: stop, sent: sent, poller: newPoller(job.Cloud),
-		gone: map[resource.Key]bool{}, released: map[resource.Ref]resource.Kind{},
+		gone: map[resource.Key]bool{}, cut: map[resource.Key]bool{}, released: map[resource.Ref]resource.Kind{},
 	}
 	r.lanes = &lanes{run: r, queues: map[string]*queue{}}
 	units := lo.Map(job.Reading.Plan.Units, func(planned plan.Unit, _ int) *unit { return r.newUnit(planned) })
@@ -110,7 +112,7 @@ func Run(ctx context.Context, job Job) Result {
 	}
 	_ = working.Wait()
 
-	result := Result{Err: context.Cause(ctx)}
+	result := Result{Err: context.Cause(ctx), Cut: r.cut}
 	for _, u := range units {
 		u.report(&result)
 	}
@@ -134,6 +136,14 @@ func (r *run) intend(step *plan.Step) {
 	}
 	if err := r.Intend(r.sent, step.Intents); err != nil {
 		r.stop(fmt.Errorf("nothing is deleted while state cannot be written: %w", err))
+	}
+}
+
+func (r *run) noteCut(step *plan.Step) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for key := range step.Intents {
+		r.cut[key] = true
 	}
 }
 

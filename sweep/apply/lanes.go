@@ -21,6 +21,8 @@ const filling = 100 * time.Millisecond
 type ticket struct {
 	unit *unit
 	step *plan.Step
+	// repeat is set when an earlier attempt may have taken effect.
+	repeat bool
 	// Once done is closed, either the write was withheld, or err is its result.
 	done     chan struct{}
 	withheld *ending
@@ -49,8 +51,8 @@ type lanes struct {
 }
 
 // submit makes one write, and returns when it has been answered or withheld.
-func (l *lanes) submit(ctx context.Context, u *unit, step *plan.Step) *ticket {
-	t := &ticket{unit: u, step: step, done: make(chan struct{})}
+func (l *lanes) submit(ctx context.Context, u *unit, step *plan.Step, repeat bool) *ticket {
+	t := &ticket{unit: u, step: step, repeat: repeat, done: make(chan struct{})}
 	method := l.run.Cloud.Method(step.Resource.Kind, step.Op)
 	l.mu.Lock()
 	if l.queues[method.Action] == nil {
@@ -130,14 +132,25 @@ func (l *lanes) send(ctx context.Context, method resource.Method, batch []*ticke
 	}
 	errs := r.Cloud.Do(r.sent, lo.Map(batch, func(t *ticket, _ int) resource.Change { return t.step.Change }))
 	r.record(lo.Map(batch, func(t *ticket, i int) resource.Event {
-		switch t.err = errs[i]; {
-		case t.err == nil, errors.Is(t.err, resource.ErrGone) && errors.Is(t.err, resource.ErrRepeated):
-			return event(t.step, method, resource.Succeeded, nil)
-		case errors.Is(t.err, resource.ErrGone):
-			return event(t.step, method, resource.Needless, nil)
+		t.err = errs[i]
+		phase := t.phase()
+		if phase != resource.Refused {
+			r.noteCut(t.step)
 		}
-		return event(t.step, method, resource.Refused, t.err)
+		return event(t.step, method, phase, lo.Ternary(errors.Is(t.err, resource.ErrGone), nil, t.err))
 	})...)
+}
+
+func (t *ticket) phase() resource.Phase {
+	switch gone := errors.Is(t.err, resource.ErrGone); {
+	case t.err == nil, gone && t.repeat:
+		return resource.Succeeded
+	case gone:
+		return resource.Needless
+	case errors.Is(t.err, resource.ErrUnanswered), errors.Is(t.err, context.Canceled):
+		return resource.Unanswered
+	}
+	return resource.Refused
 }
 
 var errNotSent = errors.New("not sent, as the run had stopped")

@@ -107,6 +107,10 @@ func (l *looker) read(ctx context.Context, first *unit) *Reading {
 	reading := &Reading{Began: time.Now()}
 	reading.Plan = l.run.Look(ctx, resource.Scope{VPCs: slices.Compact(vpcs), Gone: l.run.isGone, Released: l.run.released}, consent)
 	reading.Ended = time.Now()
+	// A unit that is waiting does not read this plan, but must not forget what it shows.
+	for _, u := range lo.Ternary(ctx.Err() == nil, units, nil) {
+		u.noteHolds(reading.Plan)
+	}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()

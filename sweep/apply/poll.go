@@ -19,8 +19,6 @@ const (
 	slowestPoll = 32 * briskPoll
 	// gathering is how long a read waits for others of its kind to join it.
 	gathering = 20 * time.Millisecond
-	// pollFailures in a row end a wait.
-	pollFailures = 3
 )
 
 var errWaitOver = errors.New("the wait is over")
@@ -62,13 +60,13 @@ func (p *poller) readAll(ctx context.Context, watched []*resource.Resource) []*d
 
 // until reads r, at least once, until it is gone, settled says so, or a wait of that length is over. It returns what it read last.
 func (p *poller) until(ctx context.Context, r *resource.Resource, began time.Time, length time.Duration, settled func(*resource.Resource) bool) (*resource.Resource, error) {
-	deadline, failures := began.Add(length), 0
+	deadline, answered := began.Add(length), time.Now()
 	for {
 		current, err := p.read(ctx, r)
-		switch failures = lo.Ternary(err == nil, 0, failures+1); {
+		switch answered = lo.Ternary(err == nil, time.Now(), answered); {
 		case err == nil && (current == nil || settled(current)):
 			return current, nil
-		case failures == pollFailures:
+		case err != nil && (!resource.IsTransient(err) || time.Since(answered) >= min(length, maxOutage)):
 			return r, err
 		case !time.Now().Before(deadline):
 			return r, errWaitOver

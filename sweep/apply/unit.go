@@ -1,10 +1,13 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/samber/lo"
 
 	"sweeper/sweep/plan"
 	"sweeper/sweep/resource"
@@ -13,8 +16,9 @@ import (
 const (
 	// lateRounds may follow the end of a unit's wait, to take what was released in time.
 	lateRounds = 2
-	// maxDoubts is how often a unit looks again because a look was torn or incomplete.
+	// A look that is torn is repeated maxDoubts times, and one in which calls failed for up to maxOutage.
 	maxDoubts = 3
+	maxOutage = 3 * time.Minute
 )
 
 // unit works on one of the plan's units, in rounds. A round walks a graph of steps
@@ -71,14 +75,10 @@ func (r *run) newUnit(planned plan.Unit) *unit {
 
 func (u *unit) work(ctx context.Context) {
 	defer u.looker.finished(u)
-	graphs, late, doubts := []plan.Unit{u.planned}, 0, 0
+	graphs, late := []plan.Unit{u.planned}, 0
+	var unsure doubt
 	for {
-		again := u.round(ctx, graphs)
-		if slices.ContainsFunc(u.planned.Decisions, func(first plan.Decision) bool { return u.decision(first.Resource.Key).Unsure }) {
-			doubts++
-			again = again || doubts <= maxDoubts
-		}
-		if !again || late == lateRounds {
+		if again := u.round(ctx, graphs); !u.outwait(ctx, &unsure) && !again || late == lateRounds {
 			return
 		}
 		if !u.waitBegan.IsZero() && time.Since(u.waitBegan) >= u.Wait {
@@ -93,12 +93,47 @@ func (u *unit) work(ctx context.Context) {
 	}
 }
 
+// doubt is a run of looks that could not decide.
+type doubt struct {
+	looks int
+	since time.Time
+}
+
+// outwait reports, after a pause, whether the last look could not decide and another may.
+func (u *unit) outwait(ctx context.Context, d *doubt) bool {
+	if !slices.ContainsFunc(u.planned.Decisions, func(first plan.Decision) bool { return u.decision(first.Resource.Key).Unsure }) {
+		*d = doubt{}
+		return false
+	}
+	d.looks, d.since = d.looks+1, cmp.Or(d.since, time.Now())
+	switch gaps := u.looker.ask(u, 0).Plan.Gaps(); {
+	case len(gaps) == 0:
+		return d.looks <= maxDoubts
+	case !lo.EveryBy(gaps, resource.IsTransient), time.Since(d.since) >= min(u.Wait, maxOutage):
+		return false
+	}
+	return sleep(ctx, time.Second<<min(d.looks-1, 5)) == nil
+}
+
 func (u *unit) addConsent(consent plan.Consent) {
 	u.state.Lock()
 	defer u.state.Unlock()
 	for key := range u.decisions {
 		if _, held := u.held[key]; !held {
 			consent[key] = true
+		}
+	}
+}
+
+func (u *unit) noteHolds(fresh *plan.Plan) {
+	u.state.Lock()
+	defer u.state.Unlock()
+	for key, earlier := range u.decisions {
+		if _, held := u.held[key]; held || earlier.Outcome == resource.Deleted {
+			continue
+		}
+		if d := fresh.Revisit(earlier); !d.Goes() && !d.Unsure && d.Outcome != resource.Deleted {
+			u.held[key] = d
 		}
 	}
 }
@@ -130,8 +165,6 @@ func (u *unit) revisit(fresh *plan.Plan, key resource.Key) plan.Decision {
 	defer u.state.Unlock()
 	if first, held := u.held[key]; held {
 		d = first
-	} else if !d.Goes() && !d.Unsure {
-		u.held[key] = d
 	}
 	if u.failures[key] == nil && u.decisions[key].Outcome != resource.Deleted {
 		u.decisions[key] = d
@@ -163,100 +196,12 @@ func (u *unit) markGone(r *resource.Resource) {
 	}
 }
 
-// round walks the graphs side by side, and reports whether another round is called for.
-func (u *unit) round(ctx context.Context, graphs []plan.Unit) (again bool) {
-	u.begun = map[plan.Site]bool{}
-	endings := make([][]*ending, len(graphs))
-	var walks sync.WaitGroup
-	for i, graph := range graphs {
-		walks.Go(func() { endings[i] = u.walk(ctx, graph.Steps) })
-	}
-	walks.Wait()
-	for i, graph := range graphs {
-		u.settle(graph.Steps, endings[i])
-		again = again || slices.ContainsFunc(endings[i], func(e *ending) bool { return e != nil && e.again })
-	}
-	return again
-}
-
-// walk returns each step's ending, which is nil if the step never started.
-func (u *unit) walk(ctx context.Context, steps []plan.Step) []*ending {
-	endings, unmet, dependents := make([]*ending, len(steps)), make([]int, len(steps)), make([][]int, len(steps))
-	ended, running := make(chan int), 0
-	start := func(i int) {
-		running++
-		go func() {
-			endings[i] = u.perform(ctx, &steps[i])
-			ended <- i
-		}()
-	}
-	for i, step := range steps {
-		for _, earlier := range step.After {
-			dependents[earlier] = append(dependents[earlier], i)
-		}
-		if unmet[i] = len(step.After); unmet[i] == 0 {
-			start(i)
-		}
-	}
-	for ; running > 0; running-- {
-		i := <-ended
-		if !endings[i].passed {
-			continue
-		}
-		for _, next := range dependents[i] {
-			if unmet[next]--; unmet[next] == 0 {
-				start(next)
-			}
-		}
-	}
-	return endings
-}
-
-// gravity ranks what keeps a step from starting, so that a report gives the worst of several causes.
-var gravity = map[resource.Outcome]int{resource.Draining: 1, resource.Blocked: 2}
-
-// settle gives a verdict to each resource that the round did not delete.
-func (u *unit) settle(steps []plan.Step, endings []*ending) {
-	causes, judged := slices.Clone(endings), map[resource.Key]bool{}
-	judge := func(r *resource.Resource, v verdict, seen *plan.Plan) {
-		d := u.decision(r.Key)
-		if d.Resource == nil || d.Outcome == resource.Deleted || judged[r.Key] {
-			return
-		}
-		judged[r.Key] = true
-		if seen != nil && !u.revisit(seen, r.Key).Goes() && v.outcome != resource.Failed {
-			return
-		}
-		d.Outcome, d.Reason, d.Blockers, d.Unsure = v.outcome, v.reason, v.blockers, false
-		u.state.Lock()
-		defer u.state.Unlock()
-		u.decisions[r.Key] = d
-	}
-	for i, step := range steps {
-		if endings[i] != nil && !endings[i].passed && step.Resource != nil {
-			judge(step.Resource, endings[i].own, endings[i].seen)
-		}
-	}
-	for i, step := range steps {
-		for _, earlier := range step.After {
-			if cause := causes[earlier]; !cause.passed && (causes[i] == nil || gravity[cause.behind.outcome] > gravity[causes[i].behind.outcome]) {
-				causes[i] = cause
-			}
-		}
-		if cause := causes[i]; !cause.passed && step.Resource != nil {
-			for _, r := range append([]*resource.Resource{step.Resource}, step.With...) {
-				judge(r, cause.behind, cause.seen)
-			}
-		}
-	}
-}
-
 func (u *unit) report(result *Result) {
 	for _, first := range u.planned.Decisions {
 		d := u.decisions[first.Resource.Key]
 		if d.Outcome == resource.Deleted {
 			d.Reason, d.Blockers = first.Why, nil
-		} else if _, held := u.held[first.Resource.Key]; held {
+		} else if seen, held := u.held[first.Resource.Key]; held && seen.Outcome != resource.Young {
 			result.Held = append(result.Held, first.Resource.Key)
 		}
 		d.VPC, d.Stack, d.Matched = first.VPC, first.Stack, first.Matched

@@ -52,6 +52,9 @@ func (u *unit) await(ctx context.Context, step *plan.Step) *ending {
 	if current == nil {
 		u.markGone(r)
 	}
+	if current == nil || r.State == resource.Leaving {
+		u.noteCut(step)
+	}
 	switch {
 	case err != nil:
 		state := "had not gone"

@@ -1,11 +1,13 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/samber/lo"
 
 	"sweeper/sweep/plan"
 	"sweeper/sweep/resource"
@@ -16,52 +18,85 @@ const (
 	maxLag = time.Minute
 	// plainLag is how long a refusal is retried before looking for its cause.
 	plainLag = 3 * time.Second
+	// A write is given up after so many throttled attempts, so many unanswered ones, or so long without an answer.
+	maxThrottles = 50
+	maxFaults    = 8
+	maxSilence   = 15 * time.Second
 )
 
-// write returns nil once AWS has accepted the write. It retries a refusal while that can be lag.
-func (u *unit) write(ctx context.Context, step *plan.Step) (e *ending) {
+// attempts is the history of one write.
+type attempts struct {
+	// refused is when it was first refused for a dependency, and unanswered when it first got no answer.
+	refused, unanswered time.Time
+	faults, throttles   int
+}
+
+// write returns nil once AWS has accepted the write. Every attempt queues, and is checked, like the first.
+func (u *unit) write(ctx context.Context, step *plan.Step) *ending {
 	r := step.Resource
-	var refused time.Time
-	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
-		t := u.lanes.submit(ctx, u, step)
-		inUse := errors.Is(t.err, resource.ErrInUse)
-		switch e = t.withheld; {
-		case t.err == nil, errors.Is(t.err, resource.ErrGone):
-			return none, nil
-		case inUse && r.Origin != nil && r.Origin.Flickers:
-			e = u.probeLater(ctx, r)
-			return none, nil
-		case !inUse && !errors.Is(t.err, resource.ErrDependency):
-			return none, backoff.Permanent(t.err)
+	var tried attempts
+	var last error
+	e, err := backoff.Retry(ctx, func() (*ending, error) {
+		t := u.lanes.submit(ctx, u, step, tried.faults > 0)
+		if t.withheld != nil {
+			return t.withheld, nil
 		}
-		if refused.IsZero() {
-			refused = time.Now()
-		}
-		if inUse || time.Since(refused) >= plainLag {
-			if e = u.findBlocker(ctx, step, refused, t.err); e != nil {
-				return none, nil
-			}
-		}
-		return none, t.err
-	}, backoff.WithMaxElapsedTime(maxLag), backoff.WithBackOff(&backoff.ExponentialBackOff{
-		InitialInterval: 250 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 1.5, MaxInterval: 8 * time.Second,
+		last = t.err
+		return u.answer(ctx, step, t.err, &tried)
+	}, backoff.WithMaxElapsedTime(0), backoff.WithBackOff(&backoff.ExponentialBackOff{
+		InitialInterval: 150 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 1.5, MaxInterval: 8 * time.Second,
 	}))
+	accepted := err == nil && e == nil
+	if !accepted && tried.faults > 0 && step.Op == resource.Delete {
+		// A call can take effect although no attempt got its answer.
+		if current, readErr := u.poller.read(u.sent, r); readErr == nil && current == nil || u.isGone(r.Key) {
+			u.record(event(step, u.Cloud.Method(r.Kind, step.Op), resource.Succeeded, nil))
+			return u.done(ctx, step)
+		}
+	}
 	switch {
+	case accepted:
+		u.state.Lock()
+		defer u.state.Unlock()
+		u.begun[step.Site] = true
+		return nil
 	case err == nil:
 		return e
-	case ctx.Err() != nil && !refused.IsZero():
+	case ctx.Err() != nil && tried.faults == 0 && !errors.Is(last, context.Canceled):
 		return stopped()
-	case errors.Is(err, resource.ErrDependency):
-		return failed(r, err.Error()+"; the blocker is nothing that Sweeper lists")
+	case errors.Is(last, resource.ErrDependency):
+		return failed(r, last.Error()+"; the blocker is nothing that Sweeper lists")
 	}
-	// A call can take effect although no attempt got its answer.
-	if current, readErr := u.poller.read(ctx, r); readErr == nil && current == nil {
-		if u.markGone(r); errors.Is(err, resource.ErrRepeated) {
-			u.record(event(step, u.Cloud.Method(r.Kind, step.Op), resource.Succeeded, nil))
+	return failed(r, last.Error())
+}
+
+// answer decides what follows one attempt: an ending, or an error that is to be retried unless it is permanent.
+func (u *unit) answer(ctx context.Context, step *plan.Step, err error, tried *attempts) (*ending, error) {
+	r, inUse := step.Resource, errors.Is(err, resource.ErrInUse)
+	var again bool
+	switch {
+	case err == nil, errors.Is(err, resource.ErrGone):
+		return nil, nil
+	case errors.Is(err, resource.ErrThrottled):
+		// The bucket has slowed down, and sets the pace.
+		if tried.throttles++; tried.throttles < maxThrottles {
+			return nil, backoff.RetryAfter(0)
 		}
-		return nil
+	case errors.Is(err, resource.ErrUnanswered):
+		tried.faults, tried.unanswered = tried.faults+1, cmp.Or(tried.unanswered, time.Now())
+		again = tried.faults < maxFaults && time.Since(tried.unanswered) < maxSilence
+	case inUse && r.Origin != nil && r.Origin.Flickers:
+		return u.probeLater(ctx, r), nil
+	case inUse, errors.Is(err, resource.ErrDependency):
+		tried.refused = cmp.Or(tried.refused, time.Now())
+		if inUse || time.Since(tried.refused) >= plainLag {
+			if e := u.findBlocker(ctx, step, tried.refused, err); e != nil {
+				return e, nil
+			}
+		}
+		again = time.Since(tried.refused) < maxLag
 	}
-	return failed(r, err.Error())
+	return nil, lo.Ternary(again, err, backoff.Permanent(err))
 }
 
 // findBlocker looks for the cause of a refusal. It returns nil if there is none to be seen.
@@ -109,8 +144,5 @@ func (u *unit) clear(ctx context.Context, step *plan.Step) *ending {
 			return kept(d, fresh)
 		}
 	}
-	u.state.Lock()
-	defer u.state.Unlock()
-	u.begun[step.Site] = true
 	return nil
 }

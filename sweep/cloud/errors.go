@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
-	"github.com/aws/smithy-go/middleware"
 	"github.com/samber/lo"
 
 	"sweeper/sweep/resource"
@@ -88,12 +86,8 @@ func Plain(err error) error {
 }
 
 // Refusal is Plain for an error that a successful reply carried in its body.
-func Refusal(action string, reply middleware.Metadata, code, message *string) error {
-	var err error = &smithy.GenericAPIError{Code: aws.ToString(code), Message: aws.ToString(message)}
-	if attempts, _ := retry.GetAttemptResults(reply); len(attempts.Results) > 1 {
-		err = repeated{err}
-	}
-	return inWords(action, err)
+func Refusal(action string, code, message *string) error {
+	return inWords(action, &smithy.GenericAPIError{Code: aws.ToString(code), Message: aws.ToString(message)})
 }
 
 func inWords(action string, err error) error {

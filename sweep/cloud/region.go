@@ -17,7 +17,7 @@ import (
 	"sweeper/sweep/resource"
 )
 
-// A call gives up after this many attempts, faults or time-outs. Throttled attempts are not faults.
+// A read gives up after this many attempts, faults or time-outs. Throttled attempts are not faults.
 const (
 	maxAttempts = 25
 	maxFaults   = 8
@@ -31,7 +31,7 @@ const tolerableSkew = time.Minute
 // Region is one region of one account, with its token buckets.
 type Region struct {
 	Name string
-	// Config makes clients whose every attempt takes a token, but for a write's first: see Admit.
+	// Config makes clients that meter and retry reads. A write is sent once, after Admit.
 	Config aws.Config
 
 	observe func(Call)
@@ -56,8 +56,8 @@ func (a *Account) Region(name string) *Region {
 	return r
 }
 
-// Admit takes the token for a write's first attempt. The caller can then pick
-// the most urgent write, and check that its reading is still fresh, before it calls.
+// Admit takes the token for one attempt at a write. The caller can then pick the most
+// urgent write, and check that its reading is still fresh, which the SDK's retries could not.
 func (r *Region) Admit(ctx context.Context, action string) error { return r.bucket(action).take(ctx) }
 
 // Now is the time by which idle clocks run. A machine whose clock has jumped makes nothing older.
@@ -77,16 +77,16 @@ func (r *Region) bucket(action string) *bucket {
 
 // meter sees each attempt of one call.
 type meter struct {
-	region                     *Region
-	attempts, faults, timeouts int
+	region           *Region
+	faults, timeouts int
 }
 
 func (*meter) ID() string { return "SweeperMeter" }
 
 func (m *meter) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
 	action := iamAction(awsmiddleware.GetServiceID(ctx), awsmiddleware.GetOperationName(ctx))
-	tokens := m.region.bucket(action)
-	if m.attempts++; m.attempts > 1 || !IsWrite(action) {
+	tokens, write := m.region.bucket(action), IsWrite(action)
+	if !write {
 		if err := tokens.take(ctx); err != nil {
 			return middleware.FinalizeOutput{}, middleware.Metadata{}, err
 		}
@@ -100,24 +100,22 @@ func (m *meter) HandleFinalize(ctx context.Context, in middleware.FinalizeInput,
 		m.region.observe(Call{Action: action, Throttled: throttled})
 	}
 	switch {
-	case throttled:
-		tokens.throttled()
 	case err == nil:
 		tokens.passed()
-	case m.exhausted(err):
-		err = final{err}
-	}
-	if m.faults > 1 && err != nil {
-		err = repeated{err}
+	case throttled:
+		tokens.throttled()
+		err = &setback{err, resource.ErrThrottled, !write}
+	case expiredCodes[Code(err)]:
+		// The first refusal makes the SDK fetch new credentials, if it can.
+		m.faults++
+		err = &setback{err, nil, !write && m.faults == 1}
+	case retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool():
+		if m.faults++; isTimeout(err) {
+			m.timeouts++
+		}
+		err = &setback{err, resource.ErrUnanswered, !write && m.faults < maxFaults && m.timeouts < maxTimeouts}
 	}
 	return out, metadata, err
-}
-
-func (m *meter) exhausted(err error) bool {
-	if m.faults++; isTimeout(err) {
-		m.timeouts++
-	}
-	return m.faults >= maxFaults || m.timeouts >= maxTimeouts || expiredCodes[Code(err)] && m.faults > 1
 }
 
 func (r *Region) noteSkew(skew time.Duration) {
@@ -127,17 +125,16 @@ func (r *Region) noteSkew(skew time.Duration) {
 	r.skew.Store(int64(skew))
 }
 
-// final stops the SDK's retries.
-type final struct{ error }
+// setback classes a failed attempt, and tells the SDK whether to make another.
+type setback struct {
+	error
+	class error
+	again bool
+}
 
-func (final) RetryableError() bool { return false }
-func (f final) Unwrap() error      { return f.error }
-
-// repeated is the error of an attempt that followed a fault.
-type repeated struct{ error }
-
-func (repeated) Is(target error) bool { return target == resource.ErrRepeated }
-func (r repeated) Unwrap() error      { return r.error }
+func (s *setback) RetryableError() bool { return s.again }
+func (s *setback) Is(target error) bool { return target == s.class }
+func (s *setback) Unwrap() error        { return s.error }
 
 func isTimeout(err error) bool {
 	var timeout interface{ Timeout() bool }

@@ -112,6 +112,9 @@ func adopt(it, root *item) {
 	case it.stack.rootID != "" && root == nil:
 		root = it
 		it.guard("is nested in a stack that is gone")
+	case it.State == resource.Leaving:
+		// This may be a sweep's retry, so it must reset no clock.
+		root, it.Guard = it, resource.Guard{Why: "is " + it.Status, Unsure: true}
 	case !it.stack.failed:
 		root = it
 		it.guard("is %s, and only a failed deletion or rollback is retried", it.Status)

@@ -111,7 +111,7 @@ func readFunctionTags(ctx context.Context, r *Region, it *item) error {
 		return err
 	}
 	if out.TagsError != nil {
-		return cloud.Refusal("lambda:ListTags", out.ResultMetadata, out.TagsError.ErrorCode, out.TagsError.Message)
+		return cloud.Refusal("lambda:ListTags", out.TagsError.ErrorCode, out.TagsError.Message)
 	}
 	it.Tags = out.Tags
 	return nil

@@ -79,7 +79,7 @@ func (s *Scan) expectRelease(it *item) {
 	owner, expected := s.scope.Released[it.Ref]
 	if origin := lo.FromPtr(it.Origin); expected && cmp.Or(origin.Kind, owner) == owner {
 		origin.Service, origin.Kind, origin.Lingers = cmp.Or(origin.Service, "AWS"), owner, cmp.Or(origin.Lingers, releaseTime)
-		origin.Rarely, origin.Flickers = false, registry[owner].role == resource.Owner
+		origin.Released, origin.Flickers = true, registry[owner].role == resource.Owner
 		it.Origin = &origin
 	}
 }

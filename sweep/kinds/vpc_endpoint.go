@@ -62,7 +62,7 @@ func deleteEndpointBatch(ctx context.Context, r *Region, changes []resource.Chan
 	}
 	for _, failure := range out.Unsuccessful {
 		if i := slices.Index(ids, aws.ToString(failure.ResourceId)); i >= 0 && failure.Error != nil {
-			errs[i] = cloud.Refusal(deleteEndpoints, out.ResultMetadata, failure.Error.Code, failure.Error.Message)
+			errs[i] = cloud.Refusal(deleteEndpoints, failure.Error.Code, failure.Error.Message)
 		}
 	}
 	return errs

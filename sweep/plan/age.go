@@ -25,11 +25,11 @@ func (g *graph) observe() resource.Ledger {
 		old := g.Ledger[n.Key]
 		entry := resource.Entry{Intent: n.standingIntent(old.Intent)}
 		switch {
-		case !n.candidate && len(g.Snapshot.Gaps) > 0 && n.State != resource.InUse, n.stay != nil && n.stay.unknown:
-			continue
+		case g.unsure(n) && (old.Intent.IsZero() || n.VPC == "" || n.VPC == old.Intent.VPC):
+			entry = old
 		case n.goes() && n.hasClock():
 			entry.IdleSince = g.since(old.IdleSince)
-		case n.matched() && n.stay != nil && n.stay.outcome == resource.Blocked && n.State != resource.InUse:
+		case n.matched() && n.stay != nil && n.stay.outcome == resource.Blocked && !n.stay.unknown && n.State != resource.InUse:
 			entry.BlockedSince = g.since(old.BlockedSince)
 		}
 		if entry == (resource.Entry{}) {
@@ -82,8 +82,8 @@ func (g *graph) holdYoung(ledger resource.Ledger) {
 		}
 	}
 	for _, n := range g.nodes {
-		// The ENIs of a live owner come and go, and say nothing about its age.
-		if !n.goes() || n.State == resource.InUse && len(n.owners) > 0 {
+		// The ENIs of a live owner come and go, and say nothing about its age, even once this run has deleted it.
+		if !n.goes() || n.State == resource.InUse && len(n.owners) > 0 || n.Origin != nil && n.Origin.Released {
 			continue
 		}
 		if n.dated() {

@@ -113,7 +113,7 @@ func (g *graph) nominate(n, cause *node) {
 }
 
 func (g *graph) nominateInside(n *node) {
-	if root := cmp.Or(n.stack(), n); n.role == resource.Stack && (n.Guard.Why != "" || root.Guard.Why != "" || !root.matched()) {
+	if root := cmp.Or(n.stack(), n); n.role == resource.Stack && (n.guarded() || root.guarded() || !root.matched()) {
 		return
 	}
 	for _, rider := range n.riders {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"sweeper/rules"
@@ -58,6 +59,8 @@ func (n *node) stack() *node {
 	return root
 }
 
+func (n *node) guarded() bool { return n.Guard.Why != "" && !n.Guard.Unsure }
+
 func (n *node) isOwnerOrTemplate() bool {
 	return n.role == resource.Owner || n.role == resource.Template
 }
@@ -71,6 +74,8 @@ type graph struct {
 	nodes   []*node
 	byRef   map[resource.Ref][]*node
 	matches map[string]bool
+	// gaps are the kinds for which a call failed, in order.
+	gaps []resource.Kind
 	// stayed counts the nodes found to stay so far.
 	stayed int
 }
@@ -83,6 +88,7 @@ func newGraph(in Input) *graph {
 		nodes:   make([]*node, len(listed)),
 		byRef:   make(map[resource.Ref][]*node, len(listed)),
 		matches: map[string]bool{},
+		gaps:    slices.Sorted(maps.Keys(in.Snapshot.Gaps)),
 	}
 	block, first := make([]node, len(listed)), 0
 	for i, r := range listed {
@@ -186,7 +192,7 @@ func (g *graph) pairSpares() {
 // draining reports whether n is an ENI whose owner is known to be gone, and that its service will release.
 func (g *graph) draining(n *node) bool {
 	orphaned := n.State == resource.InUse && len(n.owners) == 0 && n.Origin != nil && n.Origin.Lingers > 0 && g.knows(n.Origin.Kind)
-	return orphaned && (!n.Origin.Rarely || !g.Ledger[n.Key].IdleSince.IsZero())
+	return orphaned && (!n.Origin.Rarely || n.Origin.Released || !g.Ledger[n.Key].IdleSince.IsZero())
 }
 
 // transient reports whether n can go without Sweeper deleting it.

@@ -3,11 +3,12 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"sweeper/sweep/resource"
 )
+
+const unconsented = "was not in the plan that was agreed to"
 
 // stay records why a node stays.
 type stay struct {
@@ -149,10 +150,15 @@ func (g *graph) ownReason(n *node) (stay, bool) {
 		return stay{outcome: resource.Protected, why: n.Guard.Why}, true
 	case n.Guard.Why != "" && (n.matched() || n.role != resource.Stack):
 		return blocked("%s", n.Guard.Why)
+	case n.candidate && g.mayBeDraining(n):
 	case n.State == resource.InUse && len(n.owners) == 0 && !g.draining(n):
 		return blocked("%s", g.use(n))
+	case !n.candidate && n.Guard.Why == "" && g.hidingGap(n) != "":
 	case !n.candidate && !n.passing, n.Guard.Why != "":
 		return blocked("")
+	// A second look reads nothing more of a newcomer, which is no reason to doubt that it is there.
+	case g.Again && n.candidate && n.isOwnerOrTemplate() && n.carrier == nil && n.State != resource.Leaving && !g.Consent[n.Key]:
+		return blocked(unconsented)
 	case n.builtIn() && !n.carrier.candidate:
 		return stay{outcome: resource.Protected, why: "is built into its VPC, and goes only with it"}, true
 	case n.candidate && n.role == resource.Holder && n.carrier == nil:
@@ -161,61 +167,6 @@ func (g *graph) ownReason(n *node) (stay, bool) {
 		return blocked("shares its name with another resource; name it as %s", g.word(n))
 	}
 	return stay{}, false
-}
-
-// holdUnknown keeps every candidate about which something could not be read.
-func (g *graph) holdUnknown() {
-	missing := map[resource.Kind]resource.Kind{}
-	for kind := range g.Catalog {
-		missing[kind] = g.firstUnlisted(g.kindNeeds(kind))
-	}
-	g.hold(func(n *node) (stay, bool) {
-		if !n.candidate {
-			return stay{}, false
-		}
-		why := g.doubt(n, missing[n.Kind])
-		return stay{outcome: resource.Blocked, why: why, unknown: true}, why != ""
-	})
-}
-
-func (g *graph) firstUnlisted(kinds []resource.Kind) resource.Kind {
-	if i := slices.IndexFunc(kinds, func(kind resource.Kind) bool { return !g.knows(kind) }); i >= 0 {
-		return kinds[i]
-	}
-	return ""
-}
-
-// doubt says what is not known about n. missing is a listing that its kind needs, and lacks.
-func (g *graph) doubt(n *node, missing resource.Kind) string {
-	if missing == "" {
-		missing = g.firstUnlisted(g.ownNeeds(n))
-	}
-	if missing == "" && (n.Untagged || n.Unread) {
-		missing = n.Kind
-	}
-	switch {
-	case missing != "":
-		return g.unread(missing)
-	case n.Guard.Unsure:
-		return n.Guard.Why
-	case n.unlisted != "":
-		return "is in " + n.unlisted + ", which was not listed"
-	}
-	for _, holder := range n.HeldBy {
-		if g.byRef[holder] == nil {
-			return "is bound to " + holder.ID + ", which was not listed"
-		}
-	}
-	return ""
-}
-
-// unread names the failed call, and leaves its fix to the report's errors.
-func (g *graph) unread(kind resource.Kind) string {
-	if gap := g.Snapshot.Gaps[kind]; gap != nil {
-		failure, _, _ := strings.Cut(gap.Error(), ";")
-		return "cannot be judged, as " + failure
-	}
-	return "cannot be judged, as not every " + g.Catalog.Noun(kind) + " was read"
 }
 
 // holdUnconsented keeps what was not shown. What goes by itself is merely no longer deleted.
@@ -231,6 +182,6 @@ func (g *graph) holdUnconsented() {
 			n.candidate, n.passing = false, true
 			return stay{}, false
 		}
-		return blocked("was not in the plan that was agreed to")
+		return blocked(unconsented)
 	})
 }

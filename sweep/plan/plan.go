@@ -167,6 +167,9 @@ func (p *Plan) Decision(key resource.Key) (d Decision, listed bool) {
 	return Decision{}, false
 }
 
+// Gaps are the errors of the calls that failed.
+func (p *Plan) Gaps() []error { return lo.Values(p.graph.Snapshot.Gaps) }
+
 // UnitsOf returns the units in which these resources go.
 func (p *Plan) UnitsOf(keys []resource.Key) []Unit {
 	indexes := lo.Uniq(lo.Map(keys, func(key resource.Key, _ int) int { return p.graph.find(key).unit }))
@@ -181,12 +184,12 @@ func (p *Plan) Revisit(earlier Decision) Decision {
 		return d
 	}
 	d := earlier
-	d.Blockers = nil
+	d.Blockers, d.Unsure = nil, false
 	listing := r.Kind
 	if g.Catalog[r.Kind].Role == resource.Cargo {
 		// Cargo is listed only with a carrier that is about to go.
 		if carriers := g.byRef[r.GoesWith]; len(carriers) > 0 && !carriers[0].goes() {
-			d.Outcome, d.Reason = resource.Blocked, "it goes only with "+g.name(carriers[0])
+			d.Outcome, d.Reason, d.Unsure = resource.Blocked, "it goes only with "+g.name(carriers[0]), g.unsure(carriers[0])
 			return d
 		}
 		listing = r.GoesWith.Kind

@@ -40,6 +40,8 @@ func (g *graph) decision(n *node) Decision {
 	case n.stay != nil:
 		d.Outcome, d.Eligible, d.Unsure = n.stay.outcome, n.stay.eligible, n.stay.unknown
 		d.Reason, d.Blockers = g.whyStays(n)
+	case g.unsure(n):
+		d.Outcome, d.Reason, d.Unsure = resource.Blocked, "it "+g.unread(g.hidingGap(n)), true
 	case !n.candidate:
 		d.Outcome, d.Reason = resource.Blocked, "it "+g.unasked()+", and is left to go by itself"
 	case len(n.awaits) > 0:

@@ -69,7 +69,7 @@ func readable(events Events, each func(resource.Event)) (faults []sweep.Fault) {
 	return faults
 }
 
-var phaseColors = map[resource.Phase]color.Attribute{resource.Succeeded: color.FgGreen, resource.Refused: color.FgRed, resource.Started: color.FgYellow, resource.Needless: color.Faint}
+var phaseColors = map[resource.Phase]color.Attribute{resource.Succeeded: color.FgGreen, resource.Refused: color.FgRed, resource.Started: color.FgYellow, resource.Unanswered: color.FgYellow, resource.Needless: color.Faint}
 
 func (p *printer) event(e resource.Event) {
 	r := e.Resource

@@ -10,6 +10,8 @@ const (
 	Started   Phase = "started"
 	Succeeded Phase = "succeeded"
 	Refused   Phase = "failed"
+	// Unanswered is a write that may or may not have happened.
+	Unanswered Phase = "unanswered"
 	// Needless is a write whose first attempt found nothing left to remove.
 	Needless Phase = "already-gone"
 )

@@ -16,14 +16,21 @@ const (
 	Failed    Outcome = "failed"
 )
 
-// The classes of error from a write that the executor acts on.
+// The classes of error that the executor acts on.
 var (
 	// ErrGone means that what the write was to remove is not there.
 	ErrGone = errors.New("already gone")
-	// ErrRepeated comes with an error from a retry, when an earlier attempt may have taken effect.
-	ErrRepeated = errors.New("repeated")
+	// ErrThrottled means that AWS refused the call for its rate, and did nothing.
+	ErrThrottled = errors.New("throttled")
+	// ErrUnanswered means that the call got no answer, or a server's error. It may have taken effect.
+	ErrUnanswered = errors.New("unanswered")
 	// ErrDependency means that something still depends on the resource, which may be lag.
 	ErrDependency = errors.New("has a dependency")
 	// ErrInUse means that the resource itself is attached.
 	ErrInUse = errors.New("in use")
 )
+
+// IsTransient reports whether the same call may well succeed later.
+func IsTransient(err error) bool {
+	return errors.Is(err, ErrThrottled) || errors.Is(err, ErrUnanswered)
+}

@@ -142,6 +142,8 @@ type Origin struct {
 	Lingers time.Duration
 	// Rarely is set where it lingers so seldom that only an ENI known to have been on its way out counts as draining.
 	Rarely bool
+	// Released is set when this run deletes its owner.
+	Released bool
 	// Flickers is set where only a delete shows that the ENI was released.
 	Flickers bool
 	// Managed ENIs are requester-managed, and may be a service's spares.

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"sweeper/sweep/resource"
+)
+
+// mayBeDraining reports whether n is an ENI that was on its way out, and whose owners could not be listed this time.
+// That is no sight of new use, so it is left to holdUnknown.
+func (g *graph) mayBeDraining(n *node) bool {
+	unlisted := n.State == resource.InUse && n.Origin != nil && n.Origin.Lingers > 0 && g.Snapshot.Gaps[n.Origin.Kind] != nil && !g.knows(n.Origin.Kind)
+	return unlisted && n.Guard.Why == "" && slices.Contains(n.Needs, n.Origin.Kind) && (g.Consent[n.Key] || !g.Ledger[n.Key].IdleSince.IsZero())
+}
+
+// unsure reports whether n stays only because something could not be read.
+func (g *graph) unsure(n *node) bool {
+	if n.stay != nil {
+		return n.stay.unknown
+	}
+	return !n.candidate && g.hidingGap(n) != ""
+}
+
+// hidingGap is a kind whose failed call may be the only reason why n is no candidate, if there is one.
+func (g *graph) hidingGap(n *node) resource.Kind {
+	for _, kind := range g.gaps {
+		switch role := g.Catalog[kind].Role; {
+		case n.role < resource.Network:
+		case kind == n.Kind && n.Untagged,
+			kind == resource.VPC,
+			role == resource.Network && n.role >= resource.Address,
+			role == resource.Stack && n.role < resource.Owner:
+			return kind
+		}
+	}
+	return ""
+}
+
+// holdUnknown keeps everything about which something could not be read.
+func (g *graph) holdUnknown() {
+	missing := map[resource.Kind]resource.Kind{}
+	for kind := range g.Catalog {
+		missing[kind] = g.firstUnlisted(g.kindNeeds(kind))
+	}
+	g.hold(func(n *node) (stay, bool) {
+		var why string
+		if n.candidate {
+			why = g.doubt(n, missing[n.Kind])
+		} else if !n.passing {
+			why = g.unread(g.hidingGap(n))
+		}
+		return stay{outcome: resource.Blocked, why: why, unknown: true}, why != ""
+	})
+}
+
+func (g *graph) firstUnlisted(kinds []resource.Kind) resource.Kind {
+	if i := slices.IndexFunc(kinds, func(kind resource.Kind) bool { return !g.knows(kind) }); i >= 0 {
+		return kinds[i]
+	}
+	return ""
+}
+
+// doubt says what is not known about n. missing is a listing that its kind needs, and lacks.
+func (g *graph) doubt(n *node, missing resource.Kind) string {
+	if missing == "" {
+		missing = g.firstUnlisted(g.ownNeeds(n))
+	}
+	if missing == "" && (n.Untagged || n.Unread) {
+		missing = n.Kind
+	}
+	switch {
+	case missing != "":
+		return g.unread(missing)
+	case n.Guard.Unsure:
+		return n.Guard.Why
+	case n.unlisted != "":
+		return "is in " + n.unlisted + ", which was not listed"
+	}
+	for _, holder := range n.HeldBy {
+		if g.byRef[holder] == nil {
+			return "is bound to " + holder.ID + ", which was not listed"
+		}
+	}
+	return ""
+}
+
+// unread names the failed call, and leaves its fix to the report's errors.
+func (g *graph) unread(kind resource.Kind) string {
+	if gap := g.Snapshot.Gaps[kind]; gap != nil {
+		failure, _, _ := strings.Cut(gap.Error(), ";")
+		return "cannot be judged, as " + failure
+	}
+	return "cannot be judged, as not every " + g.Catalog.Noun(kind) + " was read"
+}
