@@ -48,7 +48,7 @@ bench:
 	go test -p 1 -run '^$$' -bench . ./...
 
 soak:
-	SWEEPER_SOAK=1 go test ./sweep/... -run Propert -timeout 0
+	SWEEPER_SOAK=1 go test -v -count=1 ./sweep/property -timeout 0
 
 # Go fuzzes one target at a time.
 fuzz:

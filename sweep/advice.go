@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"sweeper/sweep/plan"
@@ -66,6 +67,11 @@ func (v *visitor) remedy(ctx context.Context, named plan.Named, key resource.Key
 	for widened := true; widened; {
 		in.Named = named
 		v.gather(ctx, v.scan, &in, nil)
+		for kind, gap := range in.Snapshot.Gaps {
+			if v.in.Snapshot.Gaps[kind] == nil && ctx.Err() == nil {
+				v.warn(v.out.Target, fmt.Errorf("no command can be suggested for %s: %w", key.ID, gap))
+			}
+		}
 		v.in.Snapshot = in.Snapshot
 		planned := plan.Build(in)
 		if d, _ := planned.Decision(key); d.Goes() {

@@ -78,6 +78,9 @@ type run struct {
 	// released are the ENIs whose owners are to be deleted.
 	released map[resource.Ref]resource.Kind
 
+	// unanswered has the step of each delete that was given up without an answer.
+	unanswered sync.Map
+
 	mu        sync.Mutex
 	gone, cut map[resource.Key]bool
 }

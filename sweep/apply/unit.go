@@ -182,6 +182,9 @@ func (u *unit) markGone(r *resource.Resource) {
 	u.mu.Lock()
 	u.gone[r.Key] = true
 	u.mu.Unlock()
+	if step, ours := u.unanswered.LoadAndDelete(r.Key); ours {
+		u.record(event(step.(*plan.Step), u.Cloud.Method(r.Kind, resource.Delete), resource.Succeeded, nil))
+	}
 
 	u.state.Lock()
 	d, consented := u.decisions[r.Key]

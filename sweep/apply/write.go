@@ -49,8 +49,8 @@ func (u *unit) write(ctx context.Context, step *plan.Step) *ending {
 	accepted := err == nil && e == nil
 	if !accepted && tried.faults > 0 && step.Op == resource.Delete {
 		// A call can take effect although no attempt got its answer.
+		u.unanswered.Store(r.Key, step)
 		if current, readErr := u.poller.read(u.sent, r); readErr == nil && current == nil || u.isGone(r.Key) {
-			u.record(event(step, u.Cloud.Method(r.Kind, step.Op), resource.Succeeded, nil))
 			return u.done(ctx, step)
 		}
 	}

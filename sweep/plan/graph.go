@@ -12,6 +12,8 @@ import (
 type node struct {
 	*resource.Resource
 	role resource.Role
+	// rank is its place among the graph's nodes.
+	rank int
 
 	vpcs, contents []*node
 	uses, users    []*node
@@ -92,7 +94,7 @@ func newGraph(in Input) *graph {
 	}
 	block, first := make([]node, len(listed)), 0
 	for i, r := range listed {
-		block[i] = node{Resource: r, role: in.Catalog[r.Kind].Role}
+		block[i] = node{Resource: r, role: in.Catalog[r.Kind].Role, rank: i}
 		g.nodes[i] = &block[i]
 		if listed[first].Ref != r.Ref {
 			first = i
@@ -121,6 +123,8 @@ func (g *graph) resolve(refs []resource.Ref) []*node {
 	for _, ref := range refs {
 		found = append(found, g.byRef[ref]...)
 	}
+	// A resource's relations can be gathered from several pages, in any order.
+	slices.SortFunc(found, func(a, b *node) int { return a.rank - b.rank })
 	return found
 }
 

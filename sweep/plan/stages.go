@@ -29,7 +29,7 @@ func (s *step) ownStage() stage {
 }
 
 // addStages makes each stage's writes wait for the stages before it.
-func (b *builder) addStages() {
+func (b *builder) addStages(delayed map[*node]bool) {
 	sorted := b.sorted()
 	for _, s := range slices.Backward(sorted) {
 		if s.deferred {
@@ -40,7 +40,6 @@ func (b *builder) addStages() {
 			earlier.stage = min(earlier.stage, s.stage)
 		}
 	}
-	delayed := b.delayed()
 	late, early := lo.FilterReject(sorted, func(s *step, _ int) bool { return delayed[s.node] })
 	b.addBarriers(late, b.addBarriers(early))
 }
@@ -63,13 +62,12 @@ func (b *builder) addBarriers(steps []*step, after ...*step) *step {
 	return untemplated
 }
 
-// delayed returns the members whose fate hangs on a drain. That does not pass
-// through a matched link, which can go with the VPC at its other end.
+// delayed returns the members that would stay if the draining ENIs did. The others need not wait for those.
 func (b *builder) delayed() map[*node]bool {
 	queue := lo.Filter(b.members, func(n *node, _ int) bool { return b.draining(n) })
 	delayed := lo.SliceToMap(queue, func(n *node) (*node, bool) { return n, true })
 	for ; len(queue) > 0; queue = queue[1:] {
-		for _, n := range slices.Concat(queue[0].keeps, queue[0].keptBy) {
+		for _, n := range queue[0].keeps {
 			free := func(vpc *node) bool { return vpc.goes() && !delayed[vpc] }
 			if !delayed[n] && n.leaves() && (n.anchors == 0 || !slices.ContainsFunc(n.vpcs, free)) {
 				delayed[n], queue = true, append(queue, n)
@@ -89,10 +87,11 @@ func (b *builder) deferBehindStacks() {
 
 // orderStacks retries each stack after all that can be done first. What has to wait
 // for the stack's own resources is decided again afterwards.
-func (b *builder) orderStacks() {
+func (b *builder) orderStacks(delayed map[*node]bool) {
 	var stacks, early, late []*step
 	for _, s := range b.steps {
 		switch {
+		case s.node == nil:
 		case s.deferred:
 			late = append(late, s)
 		case s.Op == resource.Delete && s.node.role == resource.Stack:
@@ -104,13 +103,14 @@ func (b *builder) orderStacks() {
 	if len(stacks) == 0 {
 		return
 	}
-	ready, retried := b.add(nil, resource.Join), b.add(nil, resource.Join)
+	ready, readyAtOnce, retried := b.add(nil, resource.Join), b.add(nil, resource.Join), b.add(nil, resource.Join)
 	ready.after, retried.after = early, stacks
+	readyAtOnce.after = lo.Reject(early, func(s *step, _ int) bool { return delayed[s.node] })
 	for _, s := range late {
 		s.after = append(s.after, retried)
 	}
 	for _, s := range stacks {
-		s.after, s.Delegated = append(s.after, ready), true
+		s.after, s.Delegated = append(s.after, lo.Ternary(delayed[s.node], ready, readyAtOnce)), true
 		for _, member := range s.node.load() {
 			if member.role != resource.Cargo && !member.builtIn() {
 				s.Verify = append(s.Verify, member.Resource)

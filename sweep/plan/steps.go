@@ -49,7 +49,7 @@ func (g *graph) units() []Unit {
 				}
 			}
 		}
-		slices.SortFunc(members, func(a, b *node) int { return a.Compare(b.Key) })
+		slices.SortFunc(members, func(a, b *node) int { return a.rank - b.rank })
 		units = append(units, (&builder{graph: g, members: members}).unit())
 	}
 	return units
@@ -101,8 +101,9 @@ func (b *builder) unit() Unit {
 		b.revokeLast(revokes)
 	} else {
 		b.deferBehindStacks()
-		b.addStages()
-		b.orderStacks()
+		delayed := b.delayed()
+		b.addStages(delayed)
+		b.orderStacks(delayed)
 	}
 	return b.finish()
 }

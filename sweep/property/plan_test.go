@@ -71,9 +71,10 @@ func TestPropertyAFailedListingNeverWidensASweep(t *testing.T) {
 		tr.world.Deny(denied, "AccessDenied")
 		partial := tr.plan()
 		tr.judgeNoMore(first, partial, "a denial of "+denied)
-		// A call that only advice needs may fail unreported, but then it costs the plan nothing.
-		named := lo.SomeBy(partial.Errors, func(f sweep.Fault) bool { return strings.Contains(f.Message, denied) })
-		if !named && (!s.Policy.Named.given() || !maps.Equal(tr.promised(first), tr.promised(partial))) {
+		// A call that only advice needs is a warning, and then it costs the plan nothing.
+		namesIt := func(f sweep.Fault) bool { return strings.Contains(f.Message, denied) }
+		advisory := lo.SomeBy(partial.Warnings, namesIt) && maps.Equal(tr.promised(first), tr.promised(partial))
+		if !lo.SomeBy(partial.Errors, namesIt) && !advisory {
 			tr.fault("no error names the denied call: %s in %v", denied, partial.Errors)
 		}
 		tr.judgeSweep(tr.sweep())
