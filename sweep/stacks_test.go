@@ -1,9 +1,11 @@
 package sweep_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/stretchr/testify/require"
 
 	"sweeper/sweep"
@@ -71,6 +73,17 @@ func TestFailedStacks(t *testing.T) {
 		time.Sleep(3 * time.Hour)
 		time.AfterFunc(30*time.Second, func() { f.requireOutcome(f.plan(rule), vpc, resource.Blocked, "DELETE_IN_PROGRESS") })
 		f.requireOutcome(f.sweep(rule), vpc, resource.Deleted, "")
+	})
+	scenario(t, "its route table under a subnet that stays holds it", func(f *fixture) {
+		shared := f.Network("shared")
+		stack := f.Add(failedStack("tf-acc-app", shared.RouteTables[0]))
+		f.requireOutcome(f.sweep(everythingRule), stack, resource.Blocked, shared.Subnets[0])
+	})
+	scenario(t, "a retry whose answer is lost is still seen through", func(f *fixture) {
+		const rule = "rules: [{name: leaks, kinds: [cloudformation-stack], match: {name: tf-acc-*}}]"
+		stack := f.Add(failedStack("tf-acc-app", f.VPC("app")))
+		f.world.Before(func(_ context.Context, call sim.Call) error { return lo.Ternary(call.Write, sim.ErrLostReply, nil) })
+		f.requireOutcome(f.sweep(rule), stack, resource.Deleted, "")
 	})
 	scenario(t, "one stack's group in another's VPC", func(f *fixture) {
 		vpc := f.VPC("app")

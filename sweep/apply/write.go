@@ -50,9 +50,11 @@ func (u *unit) write(ctx context.Context, step *plan.Step) *ending {
 	if !accepted && tried.faults > 0 && step.Op == resource.Delete {
 		// A call can take effect although no attempt got its answer.
 		u.unanswered.Store(r.Key, step)
-		if current, readErr := u.poller.read(u.sent, r); readErr == nil && current == nil || u.isGone(r.Key) {
+		current, readErr := u.poller.read(u.sent, r)
+		if readErr == nil && current == nil || u.isGone(r.Key) {
 			return u.done(ctx, step)
 		}
+		accepted = readErr == nil && current.State == resource.Leaving
 	}
 	switch {
 	case accepted:

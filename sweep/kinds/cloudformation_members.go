@@ -83,6 +83,12 @@ func linkMembers(x *index, it *item) {
 			if kind != resource.Group || owned.ID == m.physicalID || owned.Tags[stackIDTag] == it.ARN {
 				own(it, owned, m.retained)
 			}
+			// The retry must not take a table or an ACL from under a subnet that stays.
+			for _, subnet := range owned.serves {
+				if x.get(resource.Subnet, subnet) != nil {
+					owned.HeldBy = addRefs(owned.HeldBy, resource.Subnet, subnet)
+				}
+			}
 		}
 	}
 	// A live stack may have made more than it lists: it is still at work, or its tags were passed on.

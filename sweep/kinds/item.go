@@ -26,6 +26,8 @@ type item struct {
 	link func(*index)
 	// cargo goes with it, and is of no kind that is listed.
 	cargo []*resource.Resource
+	// serves are the subnets of a route table or an ACL.
+	serves []string
 	// placeless is set on an owner whose network is known only from its ENIs.
 	placeless bool
 	// standard is set on a default VPC.

@@ -55,6 +55,7 @@ func listACLs(ctx context.Context, r *Region, _ selection) ([]*item, error) {
 				return it
 			}
 			for _, association := range acl.Associations {
+				it.serves = append(it.serves, aws.ToString(association.SubnetId))
 				it.Ties = append(it.Ties, resource.Tie{Op: resource.Disassociate, ID: aws.ToString(association.NetworkAclAssociationId)})
 			}
 			return it

@@ -73,6 +73,7 @@ func (r *Region) routeTableItem(table types.RouteTable) *item {
 			continue
 		default:
 			tie.To = resource.Ref{Kind: resource.Subnet, ID: aws.ToString(association.SubnetId)}
+			it.serves = append(it.serves, tie.To.ID)
 		}
 		it.Ties = append(it.Ties, tie)
 	}

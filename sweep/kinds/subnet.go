@@ -15,7 +15,7 @@ func init() {
 		name: resource.Subnet, role: resource.Network, noun: "subnet", prefix: "subnet-",
 		stackTypes: []string{"AWS::EC2::Subnet"},
 		holds:      []resource.Kind{resource.VPC, resource.Interface},
-		holdsRoles: []resource.Role{resource.Address, resource.Owner, resource.Template},
+		holdsRoles: []resource.Role{resource.Part, resource.Address, resource.Owner, resource.Template},
 		reads:      []string{"ec2:DescribeSubnets"},
 		list:       listSubnets,
 		writes: map[resource.Op]write{resource.Delete: {

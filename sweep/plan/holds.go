@@ -100,6 +100,11 @@ func (g *graph) spread(outcome resource.Outcome, roots []*node) {
 			if n.stay != nil {
 				continue
 			}
+			if keeper == n.cause && keeper.Kind != resource.VPC && !n.matched() && g.draining(n) {
+				// It is no longer to be deleted, but still goes by itself.
+				n.candidate, n.passing = false, true
+				continue
+			}
 			if n.anchors > 0 && keeper.Kind == resource.VPC {
 				if n.anchors--; n.anchors > 0 {
 					continue

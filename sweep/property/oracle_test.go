@@ -134,6 +134,10 @@ func (v *reading) held(r sim.Resource) bool {
 	case sim.InternetGateway:
 		// A VPC that stays may have public addresses, which keep even a stack's own gateway attached.
 		return !v.bold && s.VPC != "" && !v.goes[s.VPC]
+	case sim.RouteTable:
+		return !lo.EveryBy(s.Subnets, v.going)
+	case sim.ACL:
+		return !lo.EveryBy(s.Subnets, v.going)
 	case sim.Stack:
 		return !lo.EveryBy(s.Members, v.going)
 	case sim.Peering:
