@@ -11,7 +11,7 @@ import (
 // observe returns the ledger after this scan. It runs before youth is considered,
 // so that two young things never reset each other.
 func (g *graph) observe() resource.Ledger {
-	next := resource.Ledger{}
+	next := make(resource.Ledger, len(g.Ledger))
 	if len(g.Snapshot.Gaps) > 0 {
 		// What a partial scan did not see is left as if there had been no scan.
 		maps.Copy(next, g.Ledger)

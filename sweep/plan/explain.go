@@ -32,7 +32,7 @@ func (p *Plan) Explain(key resource.Key) Obstacle {
 	g := p.graph
 	referrers := map[*node][]*node{}
 	for _, n := range g.nodes {
-		for _, named := range g.referenced(n) {
+		for _, named := range n.referenced() {
 			referrers[named] = append(referrers[named], n)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"sweeper/rules"
 	"sweeper/sweep/resource"
 )
@@ -18,6 +20,7 @@ type node struct {
 	vpcs, contents []*node
 	uses, users    []*node
 	owners         []*node
+	references     []reference
 	carrier        *node
 	riders         []*node
 	// twin is an ENI in use of which this one may be the spare.
@@ -41,6 +44,8 @@ type node struct {
 	last    *step
 	awaits  []*node
 	loosens Intents
+	// needed nodes go, or must be waited for. placed ones have been given a unit.
+	needed, placed bool
 	// unit indexes the plan's unit that it goes in.
 	unit int
 }
@@ -133,6 +138,11 @@ func (g *graph) relate(n *node) {
 	for _, used := range n.uses {
 		used.users = append(used.users, n)
 	}
+	for _, tie := range n.References {
+		if named := g.byRef[tie.To]; len(named) > 0 && named[0] != n {
+			n.references = append(n.references, reference{tie, named[0]})
+		}
+	}
 	if n.GoesWith.IsZero() {
 		return
 	}
@@ -206,15 +216,14 @@ func (g *graph) transient(n *node) bool {
 
 func (g *graph) knows(kind resource.Kind) bool { return g.Snapshot.Listed[kind] }
 
-// referenced returns the other listed groups that n's rules name.
-func (g *graph) referenced(n *node) []*node {
-	var groups []*node
-	for _, tie := range n.References {
-		if tie.To != n.Ref {
-			groups = append(groups, g.byRef[tie.To]...)
-		}
-	}
-	return groups
+// reference is a group's rule that names another listed group.
+type reference struct {
+	resource.Tie
+	named *node
+}
+
+func (n *node) referenced() []*node {
+	return lo.Map(n.references, func(ref reference, _ int) *node { return ref.named })
 }
 
 func resources(nodes []*node) []*resource.Resource {

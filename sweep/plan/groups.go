@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
@@ -11,23 +12,11 @@ import (
 // In a larger one every reference is revoked, so that the groups can go side by side.
 const smallKnot = 4
 
-// reference is a rule that keeps EC2 from deleting the group that it names.
-type reference struct {
-	resource.Tie
-	named *node
-}
-
-// references leaves out what EC2 ignores: those to the group itself, and across VPCs.
-func (b *builder) references(n *node) []reference {
-	var found []reference
-	for _, tie := range n.References {
-		for _, named := range b.byRef[tie.To] {
-			if named != n && named.goes() && !named.builtIn() && named.VPC == n.VPC {
-				found = append(found, reference{tie, named})
-			}
-		}
-	}
-	return found
+// blocking leaves out the references that EC2 ignores, those across VPCs, and those to groups that the run does not delete.
+func (n *node) blocking() []reference {
+	return lo.Filter(n.references, func(ref reference, _ int) bool {
+		return ref.named.goes() && !ref.named.builtIn() && ref.named.VPC == n.VPC
+	})
 }
 
 // orderGroups deletes each group before those that its rules name. It revokes only the
@@ -40,12 +29,12 @@ func (b *builder) orderGroups() (all []*step) {
 		}
 	}
 	const open, closed = 1, 2
-	state, knots := map[*node]int{}, b.largeKnots(groups)
+	state, knots := make(map[*node]int, len(groups)), b.largeKnots(groups)
 	var visit func(*node)
 	visit = func(n *node) {
 		state[n] = open
 		revokes := map[resource.Op]*step{}
-		for _, ref := range b.references(n) {
+		for _, ref := range n.blocking() {
 			named := ref.named
 			onCycle := state[named] == open || knots[n] != 0 && knots[n] == knots[named]
 			if !onCycle && !n.builtIn() && (n.stack() == nil || named.stack() != nil) {
@@ -102,13 +91,13 @@ func (b *builder) largeKnots(groups []*node) map[*node]int {
 		ids[n] = simple.Node(i)
 	}
 	for _, n := range groups {
-		for _, ref := range b.references(n) {
+		for _, ref := range n.blocking() {
 			if to, refers := ids[ref.named]; refers {
 				names.SetEdge(simple.Edge{F: ids[n], T: to})
 			}
 		}
 	}
-	knots := map[*node]int{}
+	knots := make(map[*node]int, len(groups))
 	for i, knot := range topo.TarjanSCC(names) {
 		for _, member := range knot {
 			if len(knot) > smallKnot {

@@ -34,7 +34,7 @@ func keep(keeper, kept *node) {
 // addKeepEdges states, for every pair of resources, whether the second stays if the first does.
 func (g *graph) addKeepEdges() {
 	for _, n := range g.nodes {
-		for _, used := range slices.Concat(n.uses, g.referenced(n)) {
+		for _, used := range slices.Concat(n.uses, n.referenced()) {
 			if used.Kind != resource.VPC {
 				keep(n, used)
 			}

@@ -37,7 +37,7 @@ func (g *graph) protect() []*node {
 	}
 	for i := 0; i < len(protected); i++ {
 		user := protected[i]
-		for _, n := range slices.Concat(user.uses, g.referenced(user), g.resolve(user.ReliesOn), user.owners) {
+		for _, n := range slices.Concat(user.uses, user.referenced(), g.resolve(user.ReliesOn), user.owners) {
 			if n.stay == nil {
 				add(n, "is needed by protected "+g.name(user))
 			}

@@ -31,19 +31,23 @@ type builder struct {
 // units splits what goes into independent sets, and orders the work in each.
 func (g *graph) units() []Unit {
 	var units []Unit
-	seen, needed := map[*node]bool{}, g.needed()
+	for _, n := range g.nodes {
+		if n.goes() {
+			n.need()
+		}
+	}
 	for _, start := range g.nodes {
-		if !start.goes() || seen[start] {
+		if !start.goes() || start.placed {
 			continue
 		}
-		seen[start] = true
+		start.placed = true
 		members := []*node{start}
 		for i := 0; i < len(members); i++ {
 			members[i].unit = len(units)
 			for _, edges := range [][]*node{members[i].keeps, members[i].keptBy} {
 				for _, n := range edges {
-					if needed[n] && !seen[n] {
-						seen[n] = true
+					if n.needed && !n.placed {
+						n.placed = true
 						members = append(members, n)
 					}
 				}
@@ -55,24 +59,14 @@ func (g *graph) units() []Unit {
 	return units
 }
 
-// needed returns what goes, and the passing resources that it must wait for.
-func (g *graph) needed() map[*node]bool {
-	needed := map[*node]bool{}
-	var need func(*node)
-	need = func(n *node) {
-		if !needed[n] {
-			needed[n] = true
-			for _, earlier := range n.before() {
-				need(earlier)
-			}
+// need marks n, and the passing resources that it must wait for.
+func (n *node) need() {
+	if !n.needed {
+		n.needed = true
+		for _, earlier := range n.before() {
+			earlier.need()
 		}
 	}
-	for _, n := range g.nodes {
-		if n.goes() {
-			need(n)
-		}
-	}
-	return needed
 }
 
 // before returns what must be gone before n can go, group references aside.
@@ -199,7 +193,7 @@ func (b *builder) sorted() []*step {
 func (b *builder) finish() Unit {
 	sorted := b.sorted()
 	b.markDraining(sorted)
-	var unit Unit
+	unit := Unit{Steps: make([]Step, 0, len(sorted)), Decisions: make([]Decision, 0, len(b.members))}
 	for i, s := range sorted {
 		s.index, s.Site.stage = i, s.stage
 		for _, earlier := range s.after {
@@ -232,6 +226,9 @@ func (b *builder) finish() Unit {
 // markDraining tells each resource which draining ones it waits for.
 func (b *builder) markDraining(sorted []*step) {
 	var draining []*node
+	if !slices.ContainsFunc(sorted, func(s *step) bool { return s.Op == resource.Await }) {
+		return
+	}
 	first := map[*step]*node{}
 	for _, s := range sorted {
 		if s.Op == resource.Await && s.LookAgain && len(s.node.owners) == 0 {
