@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"sweeper/config"
 	"sweeper/sweep"
 	"sweeper/sweep/plan"
 	"sweeper/sweep/resource"
@@ -34,6 +35,18 @@ func TestOwners(t *testing.T) {
 		request := sweep.Request{Named: plan.Named{IDs: []string{vpc}}}
 		request.Consent, request.Delete = engine.Run(f.t.Context(), request).Consent(), true
 		f.requireOutcome(engine.Run(f.t.Context(), request), vpc, resource.Deleted, "")
+	})
+	scenario(t, "a stopped instance holds its VPC", func(f *fixture) {
+		net := f.Network("tf-acc-1")
+		box := f.Add(sim.Instance{In: net.Placement}, sim.InState("stopped"))
+		f.requireOutcome(f.sweep(networkRule), net.VPC, resource.Blocked, box+" (stopped) uses subnet-")
+	})
+	scenario(t, "a saved plan for another account is an error", func(f *fixture) {
+		engine := f.engine("")
+		engine.Config = config.Default()
+		consent := map[resource.Target]plan.Consent{{Account: "444455556666", Region: region}: {}}
+		result := engine.Run(f.t.Context(), sweep.Request{Named: plan.Named{IDs: []string{f.VPC("app")}}, Consent: consent, Delete: true})
+		requireError(f.t, result, "made for another")
 	})
 	scenario(t, "a stopped notebook keeps its ENI", func(f *fixture) {
 		notebook := f.Add(sim.Notebook{Name: "research", In: f.Network("shared").Placement, Stopped: true})

@@ -120,6 +120,8 @@ func (p *pass) discoverAmbient(ctx context.Context) {
 	switch {
 	case !allowed:
 		err = fmt.Errorf("the credentials are for this account, which %s does not list%s; switch credentials, or pass --account", p.Config.Path, p.listedAccounts())
+	case len(p.Only) > 0 && !lo.SomeBy(lo.Keys(p.Only), func(target resource.Target) bool { return target.Account == account.ID }):
+		err = errors.New("the credentials are for this account, but the plan was made for another; switch credentials")
 	case !p.hasAccount(account.ID):
 		err = errors.New("the credentials are for this account, which --account or --shard leaves out; switch credentials")
 	default:

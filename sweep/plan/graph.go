@@ -44,6 +44,8 @@ type node struct {
 	last    *step
 	awaits  []*node
 	loosens Intents
+	// revoked is set on a group that loses rules before it goes.
+	revoked bool
 	// needed nodes go, or must be waited for. placed ones have been given a unit.
 	needed, placed bool
 	// unit indexes the plan's unit that it goes in.

@@ -45,7 +45,7 @@ func (b *builder) orderGroups() (all []*step) {
 				continue
 			}
 			if revokes[ref.Op] == nil {
-				revokes[ref.Op] = b.add(n, ref.Op)
+				revokes[ref.Op], n.revoked = b.add(n, ref.Op), true
 				n.last.after, all = append(n.last.after, revokes[ref.Op]), append(all, revokes[ref.Op])
 			}
 			revoke := revokes[ref.Op]

@@ -98,6 +98,9 @@ func (g *graph) whyGoes(n *node) string {
 	default:
 		why = Unused
 	}
+	if n.revoked {
+		why += "; a rule in the way is revoked first"
+	}
 	if n.Loses != "" {
 		why += "; lost with it: " + n.Loses
 	}
@@ -223,8 +226,8 @@ func (g *graph) relation(subject, root, via *node) string {
 	case root.role == resource.Link:
 		return "is attached to " + g.nameFor(subject, via)
 	}
-	for _, used := range root.uses {
-		if used.VPC == via.ID {
+	for _, kind := range []resource.Kind{resource.Subnet, resource.Group} {
+		if used, found := lo.Find(root.uses, func(used *node) bool { return used.Kind == kind && used.VPC == via.ID }); found {
 			return "uses " + used.ID
 		}
 	}
