@@ -15,12 +15,8 @@ import (
 	"sweeper/sweep/state"
 )
 
-const (
-	// wrapUp bounds the last write to the store, which is made even after a stop.
-	wrapUp = 2 * time.Second
-	// slowLook is how long a look may take before it lists the network a second time.
-	slowLook = 5 * time.Second
-)
+// slowLook is how long a look may take before it lists the network a second time.
+const slowLook = 5 * time.Second
 
 var errSwept = errors.New("another sweep is at work in this region, so this one skipped it; try again when that has ended")
 
@@ -41,7 +37,8 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 	v.out.Swept = true
 	v.progress().Planned(target, lo.CountBy(going, func(d plan.Decision) bool { return !d.Resource.BuiltIn() }))
 	result := apply.Run(ctx, apply.Job{
-		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Look: v.lookAgain, Intend: v.intend, Record: v.record, Watcher: watcher{v.progress(), target},
+		Cloud: v.cloud, Reading: reading, Wait: v.Config.Wait, Look: v.lookAgain, Held: v.held,
+		Intend: v.intend, Record: v.record, Watcher: watcher{v.progress(), target},
 	})
 	if result.Err != nil {
 		v.fail(target, result.Err)
@@ -52,41 +49,6 @@ func (v *visitor) apply(ctx context.Context, reading apply.Reading, going []plan
 	}
 	v.forget(ctx, result)
 	return result.Decisions
-}
-
-// intend stores intent. One write serves all the steps that wait for it.
-func (v *visitor) intend(ctx context.Context, intents plan.Intents) error {
-	v.noteIntents(intents)
-	v.storing.Lock()
-	defer v.storing.Unlock()
-	all := v.noteIntents(nil)
-	if len(all) == v.intentsStored {
-		return nil
-	}
-	err := v.Store.Update(ctx, v.out.Target, func(ledger resource.Ledger) resource.Ledger { return withIntents(ledger, all) })
-	if err != nil && !errors.Is(err, state.ErrDamaged) {
-		return err
-	}
-	v.intentsStored = len(all)
-	return nil
-}
-
-// noteIntents adds to this run's intents, and returns them all.
-func (v *visitor) noteIntents(more plan.Intents) plan.Intents {
-	v.noting.Lock()
-	defer v.noting.Unlock()
-	v.intents = lo.Assign(v.intents, more)
-	return v.intents
-}
-
-func withIntents(ledger resource.Ledger, intents plan.Intents) resource.Ledger {
-	ledger = lo.Assign(ledger)
-	for key, intent := range intents {
-		entry := ledger[key]
-		entry.Intent = intent
-		ledger[key] = entry
-	}
-	return ledger
 }
 
 // lookAgain lists all that the first scan did, and decides within consent, by the clocks as they stand now.
@@ -106,7 +68,7 @@ func (v *visitor) lookAgain(ctx context.Context, scope resource.Scope, consent p
 	} else if ctx.Err() == nil {
 		v.warn(v.out.Target, err)
 	}
-	in.Ledger = withIntents(in.Ledger, v.noteIntents(nil))
+	in.Ledger = withIntents(in.Ledger, v.intents.all())
 	v.gather(ctx, scan, &in, stale)
 	if len(in.Snapshot.Gaps) > 0 {
 		v.laterGaps = in.Snapshot.Gaps
@@ -119,34 +81,6 @@ func (v *visitor) record(ctx context.Context, events ...resource.Event) error {
 		events[i].Time, events[i].Target, events[i].Identity = v.cloud.Now(), v.out.Target, v.out.Identity
 	}
 	return v.Store.Record(ctx, events...)
-}
-
-// forget drops the entries of what is gone, the clocks of what a later look found in use, and the intents that came to nothing.
-func (v *visitor) forget(ctx context.Context, result apply.Result) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wrapUp)
-	defer cancel()
-	err := v.Store.Update(ctx, v.out.Target, func(ledger resource.Ledger) resource.Ledger {
-		ledger = lo.Assign(ledger)
-		for _, key := range lo.Ternary(v.Named.IsEmpty(), result.Held, nil) {
-			ledger[key] = resource.Entry{Intent: ledger[key].Intent}
-		}
-		for key := range v.noteIntents(nil) {
-			if entry := ledger[key]; !result.Cut[key] {
-				entry.Intent = v.in.Ledger[key].Intent
-				ledger[key] = entry
-			}
-		}
-		for _, d := range result.Decisions {
-			if d.Outcome == resource.Deleted {
-				delete(ledger, d.Resource.Key)
-			}
-		}
-		maps.DeleteFunc(ledger, func(_ resource.Key, entry resource.Entry) bool { return entry == resource.Entry{} })
-		return ledger
-	})
-	if err != nil {
-		v.warn(v.out.Target, err)
-	}
 }
 
 // watcher tells Progress which region the executor's news is from.

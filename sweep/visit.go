@@ -32,10 +32,7 @@ type visitor struct {
 	// laterGaps are those of the last second look that had any.
 	laterGaps map[resource.Kind]error
 
-	// noting guards intents, which only grow. storing guards how many of them the store has.
-	noting, storing sync.Mutex
-	intents         plan.Intents
-	intentsStored   int
+	intents intentBook
 }
 
 // visit starts with a scan slot, and gives it back once the region is planned.

@@ -20,7 +20,8 @@ type Cloud interface {
 	Method(resource.Kind, resource.Op) resource.Method
 	// Admit waits for the token that the next Do spends.
 	Admit(ctx context.Context, action string) error
-	Do(context.Context, []resource.Change) []error
+	// Do sends nothing after expiry.
+	Do(ctx context.Context, expiry time.Time, changes []resource.Change) []error
 	Poll(context.Context, []*resource.Resource) (map[resource.Key]*resource.Resource, error)
 }
 
@@ -39,6 +40,8 @@ type Job struct {
 	Look func(context.Context, resource.Scope, plan.Consent) *plan.Plan
 	// Intend stores intent. If it fails, nothing more is started.
 	Intend func(context.Context, plan.Intents) error
+	// Held is told at once of what a later look finds in use, as it then is.
+	Held func(context.Context, []*resource.Resource)
 	// Record stores history. If it fails, nothing more is started.
 	Record  func(context.Context, ...resource.Event) error
 	Watcher Watcher
@@ -50,8 +53,6 @@ type Job struct {
 type Result struct {
 	// Decisions are in the plan's order.
 	Decisions []plan.Decision
-	// Held are those that a later look found in use.
-	Held []resource.Key
 	// Cut are the resources with an intent that the run has, or may have, cut loose.
 	Cut map[resource.Key]bool
 	// Err is why the run stopped early, if it did.

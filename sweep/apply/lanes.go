@@ -23,6 +23,8 @@ type ticket struct {
 	step *plan.Step
 	// repeat is set when an earlier attempt may have taken effect.
 	repeat bool
+	// expiry is when the reading that cleared it runs out.
+	expiry time.Time
 	// Once done is closed, either the write was withheld, or err is its result.
 	done     chan struct{}
 	withheld *ending
@@ -80,7 +82,7 @@ func (l *lanes) drive(ctx context.Context, method resource.Method) {
 				break
 			}
 			// The queue alone can outlast a reading, so this check comes after the token.
-			if t.withheld = t.unit.clear(ctx, t.step); t.withheld != nil {
+			if t.expiry, t.withheld = t.unit.clear(ctx, t.step); t.withheld != nil {
 				close(t.done)
 			} else {
 				batch = append(batch, t)
@@ -130,7 +132,8 @@ func (l *lanes) send(ctx context.Context, method resource.Method, batch []*ticke
 		r.record(lo.Map(batch, func(t *ticket, _ int) resource.Event { return event(t.step, method, resource.Refused, errNotSent) })...)
 		return
 	}
-	errs := r.Cloud.Do(r.sent, lo.Map(batch, func(t *ticket, _ int) resource.Change { return t.step.Change }))
+	expiry := lo.EarliestBy(batch, func(t *ticket) time.Time { return t.expiry }).expiry
+	errs := r.Cloud.Do(r.sent, expiry, lo.Map(batch, func(t *ticket, _ int) resource.Change { return t.step.Change }))
 	r.record(lo.Map(batch, func(t *ticket, i int) resource.Event {
 		t.err = errs[i]
 		phase := t.phase()

@@ -18,7 +18,9 @@ const (
 	// maxAge is how old a reading may be at any write.
 	maxAge = 10 * time.Second
 	// minLife lets a second look that itself took longer than that be used at all. Its network is listed last.
-	minLife = 2 * time.Second
+	minLife = 3 * time.Second
+	// headroom is left between the check of a write and the expiry, for history and for a read that the write needs.
+	headroom = time.Second
 	// begunLife is for how many times its own duration a slow reading serves a site whose first write has been made.
 	begunLife = 4
 	// lookAhead is how many resources that take calls of their own a look may add for units whose turn has not come.
@@ -40,12 +42,17 @@ type need struct {
 	begun bool
 }
 
-func (l *looker) serves(r *Reading, n need) bool {
+// expiry is when no more writes may start on the strength of r.
+func (l *looker) expiry(r *Reading, n need) time.Time {
 	life := lo.Ternary(r == &l.run.Reading, 0, minLife)
 	if n.begun {
 		life = max(life, begunLife*r.Ended.Sub(r.Began))
 	}
-	return r.Began.After(n.after) && (time.Since(r.Began) <= maxAge || time.Since(r.Ended) < life)
+	return lo.Latest(r.Began.Add(maxAge), r.Ended.Add(life))
+}
+
+func (l *looker) serves(r *Reading, n need) bool {
+	return r.Began.After(n.after) && time.Until(l.expiry(r, n)) > headroom
 }
 
 // looker makes one reading at a time, for all the units that ask and those that soon will.
@@ -67,8 +74,8 @@ func newLooker(r *run, units []*unit) *looker {
 	return l
 }
 
-// plan returns a plan for u from a reading that is fresh enough. It is nil once ctx has ended.
-func (l *looker) plan(ctx context.Context, u *unit, n need) *plan.Plan {
+// reading returns one for u that is fresh enough. It is nil once ctx has ended.
+func (l *looker) reading(ctx context.Context, u *unit, n need) *Reading {
 	reading := l.ask(u, +1)
 	defer l.ask(u, -1)
 	if !l.serves(reading, n) && l.turn.Acquire(ctx, 1) == nil {
@@ -80,7 +87,7 @@ func (l *looker) plan(ctx context.Context, u *unit, n need) *plan.Plan {
 	if ctx.Err() != nil {
 		return nil
 	}
-	return reading.Plan
+	return reading
 }
 
 func (l *looker) ask(u *unit, change int) *Reading {
@@ -108,8 +115,10 @@ func (l *looker) read(ctx context.Context, first *unit) *Reading {
 	reading.Plan = l.run.Look(ctx, resource.Scope{VPCs: slices.Compact(vpcs), Gone: l.run.isGone, Released: l.run.released}, consent)
 	reading.Ended = time.Now()
 	// A unit that is waiting does not read this plan, but must not forget what it shows.
-	for _, u := range lo.Ternary(ctx.Err() == nil, units, nil) {
-		u.noteHolds(reading.Plan)
+	if ctx.Err() == nil {
+		if held := lo.FlatMap(units, func(u *unit, _ int) []*resource.Resource { return u.noteHolds(reading.Plan) }); len(held) > 0 {
+			l.run.Held(l.run.sent, held)
+		}
 	}
 
 	l.mu.Lock()

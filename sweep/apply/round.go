@@ -66,7 +66,7 @@ func (u *unit) settle(steps []plan.Step, endings []*ending) {
 	causes, judged := slices.Clone(endings), map[resource.Key]bool{}
 	judge := func(r *resource.Resource, v verdict, seen *plan.Plan) {
 		d := u.decision(r.Key)
-		if d.Resource == nil || d.Outcome == resource.Deleted || judged[r.Key] {
+		if d.Resource == nil || d.Outcome == resource.Deleted || d.Survives || judged[r.Key] {
 			return
 		}
 		judged[r.Key] = true

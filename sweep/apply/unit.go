@@ -84,11 +84,11 @@ func (u *unit) work(ctx context.Context) {
 		if !u.waitBegan.IsZero() && time.Since(u.waitBegan) >= u.Wait {
 			late++
 		}
-		fresh := u.looker.plan(ctx, u, need{after: time.Now()})
+		fresh := u.looker.reading(ctx, u, need{after: time.Now()})
 		if fresh == nil {
 			return
 		}
-		graphs = u.adopt(fresh)
+		graphs = u.adopt(fresh.Plan)
 		u.rounds++
 	}
 }
@@ -125,17 +125,26 @@ func (u *unit) addConsent(consent plan.Consent) {
 	}
 }
 
-func (u *unit) noteHolds(fresh *plan.Plan) {
+// noteHolds returns what a look newly shows to be in use or protected.
+func (u *unit) noteHolds(fresh *plan.Plan) (found []*resource.Resource) {
 	u.state.Lock()
 	defer u.state.Unlock()
 	for key, earlier := range u.decisions {
 		if _, held := u.held[key]; held || earlier.Outcome == resource.Deleted {
 			continue
 		}
-		if d := fresh.Revisit(earlier); !d.Goes() && !d.Unsure && d.Outcome != resource.Deleted {
-			u.held[key] = d
+		d := fresh.Revisit(earlier)
+		if d.Goes() || d.Unsure || d.Outcome == resource.Deleted {
+			continue
+		}
+		if u.held[key] = d; d.Survives {
+			u.decisions[key] = d
+		}
+		if d.Outcome != resource.Young {
+			found = append(found, d.Resource)
 		}
 	}
+	return found
 }
 
 // adopt takes a new plan's word on every resource, and returns that plan's work on them.
@@ -179,6 +188,9 @@ func (u *unit) decision(key resource.Key) plan.Decision {
 }
 
 func (u *unit) markGone(r *resource.Resource) {
+	if u.decision(r.Key).Survives {
+		return
+	}
 	u.mu.Lock()
 	u.gone[r.Key] = true
 	u.mu.Unlock()
@@ -204,8 +216,6 @@ func (u *unit) report(result *Result) {
 		d := u.decisions[first.Resource.Key]
 		if d.Outcome == resource.Deleted {
 			d.Reason, d.Blockers = first.Why, nil
-		} else if seen, held := u.held[first.Resource.Key]; held && seen.Outcome != resource.Young {
-			result.Held = append(result.Held, first.Resource.Key)
 		}
 		d.VPC, d.Stack, d.Matched = first.VPC, first.Stack, first.Matched
 		result.Decisions = append(result.Decisions, d)

@@ -79,8 +79,8 @@ func (u *unit) answer(ctx context.Context, step *plan.Step, err error, tried *at
 	switch {
 	case err == nil, errors.Is(err, resource.ErrGone):
 		return nil, nil
-	case errors.Is(err, resource.ErrThrottled):
-		// The bucket has slowed down, and sets the pace.
+	case errors.Is(err, resource.ErrThrottled), errors.Is(err, resource.ErrStale):
+		// The bucket, or the next look, sets the pace.
 		if tried.throttles++; tried.throttles < maxThrottles {
 			return nil, backoff.RetryAfter(0)
 		}
@@ -103,10 +103,11 @@ func (u *unit) answer(ctx context.Context, step *plan.Step, err error, tried *at
 
 // findBlocker looks for the cause of a refusal. It returns nil if there is none to be seen.
 func (u *unit) findBlocker(ctx context.Context, step *plan.Step, refused time.Time, refusal error) *ending {
-	fresh := u.looker.plan(ctx, u, need{after: refused})
-	if fresh == nil {
+	reading := u.looker.reading(ctx, u, need{after: refused})
+	if reading == nil {
 		return stopped()
 	}
+	fresh := reading.Plan
 	switch d := fresh.Revisit(u.decision(step.Resource.Key)); {
 	case d.Outcome == resource.Deleted:
 		return u.done(ctx, step)
@@ -123,28 +124,34 @@ func (u *unit) findBlocker(ctx context.Context, step *plan.Step, refused time.Ti
 	}
 }
 
-// clear is the last check before a write. It returns nil if the write may be made.
-func (u *unit) clear(ctx context.Context, step *plan.Step) *ending {
+// clear is the last check before a write. It returns until when the write may be sent, or why it may not.
+func (u *unit) clear(ctx context.Context, step *plan.Step) (time.Time, *ending) {
 	u.state.Lock()
-	begun := u.begun[step.Site]
+	needed := need{begun: u.begun[step.Site]}
 	u.state.Unlock()
-	fresh := u.looker.plan(ctx, u, need{begun: begun})
-	if fresh == nil {
-		return stopped()
+	reading := u.looker.reading(ctx, u, needed)
+	if reading == nil {
+		return time.Time{}, stopped()
 	}
-	if fresh != u.basis {
-		planned, _ := u.basis.Decision(step.Resource.Key)
-		switch d := u.revisit(fresh, step.Resource.Key); {
-		case d.Outcome == resource.Deleted:
-			for _, carried := range step.With {
-				u.revisit(fresh, carried.Key)
-			}
-			return passed
-		case d.Outcome == resource.Draining && planned.Outcome != resource.Draining:
-			return kept(d, fresh).andLookAgain()
-		case !d.Goes():
-			return kept(d, fresh)
+	return u.looker.expiry(reading, needed), u.objection(reading.Plan, step)
+}
+
+// objection is nil if a plan that is newer than the step's own agrees with it.
+func (u *unit) objection(fresh *plan.Plan, step *plan.Step) *ending {
+	if fresh == u.basis {
+		return nil
+	}
+	planned, _ := u.basis.Decision(step.Resource.Key)
+	switch d := u.revisit(fresh, step.Resource.Key); {
+	case d.Outcome == resource.Deleted:
+		for _, carried := range step.With {
+			u.revisit(fresh, carried.Key)
 		}
+		return passed
+	case d.Outcome == resource.Draining && planned.Outcome != resource.Draining:
+		return kept(d, fresh).andLookAgain()
+	case !d.Goes():
+		return kept(d, fresh)
 	}
 	return nil
 }

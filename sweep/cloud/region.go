@@ -60,6 +60,13 @@ func (a *Account) Region(name string) *Region {
 // urgent write, and check that its reading is still fresh, which the SDK's retries could not.
 func (r *Region) Admit(ctx context.Context, action string) error { return r.bucket(action).take(ctx) }
 
+type expiryKey struct{}
+
+// WritableUntil lets writes start until expiry, and lets those that have started finish. Without it, none is sent.
+func WritableUntil(ctx context.Context, expiry time.Time) context.Context {
+	return context.WithValue(ctx, expiryKey{}, expiry)
+}
+
 // Now is the time by which idle clocks run. A machine whose clock has jumped makes nothing older.
 func (r *Region) Now() time.Time {
 	return time.Now().Add(time.Duration(r.skew.Load())).UTC()
@@ -90,6 +97,8 @@ func (m *meter) HandleFinalize(ctx context.Context, in middleware.FinalizeInput,
 		if err := tokens.take(ctx); err != nil {
 			return middleware.FinalizeOutput{}, middleware.Metadata{}, err
 		}
+	} else if expiry, _ := ctx.Value(expiryKey{}).(time.Time); time.Now().After(expiry) {
+		return middleware.FinalizeOutput{}, middleware.Metadata{}, resource.ErrStale
 	}
 	out, metadata, err := next.HandleFinalize(ctx, in)
 	if serverTime, told := awsmiddleware.GetServerTime(metadata); told {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/samber/lo"
@@ -50,8 +51,9 @@ func (r *Region) Method(kind resource.Kind, op resource.Op) resource.Method {
 }
 
 // Do makes one write, for which Admit has been called, and returns each change's error.
-// The changes share a kind and an operation.
-func (r *Region) Do(ctx context.Context, changes []resource.Change) []error {
+// The changes share a kind and an operation. Some writes read first; none is sent after expiry.
+func (r *Region) Do(ctx context.Context, expiry time.Time, changes []resource.Change) []error {
+	ctx = cloud.WritableUntil(ctx, expiry)
 	w := registry[changes[0].Resource.Kind].writes[changes[0].Op]
 	if w.doAll != nil {
 		return w.doAll(ctx, r, changes)

@@ -86,7 +86,7 @@ func TestAnAddressInALocalZoneIsReleasedThere(t *testing.T) {
 	region, server := open(t, map[string]string{
 		"DescribeAddresses": "<addressesSet><item><allocationId>eipalloc-1</allocationId><networkBorderGroup>us-west-2-lax-1</networkBorderGroup></item></addressesSet>",
 	})
-	errs := region.Do(t.Context(), []resource.Change{{Op: resource.Delete, Resource: list(t, region, "elastic-ip")["eipalloc-1"]}})
+	errs := region.Do(t.Context(), time.Now().Add(time.Hour), []resource.Change{{Op: resource.Delete, Resource: list(t, region, "elastic-ip")["eipalloc-1"]}})
 	require.NoError(t, errs[0])
 	require.Equal(t, "us-west-2-lax-1", server.asked["ReleaseAddress"].Get("NetworkBorderGroup"))
 }

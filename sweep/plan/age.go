@@ -49,9 +49,9 @@ func (g *graph) since(started time.Time) time.Time {
 	return started
 }
 
-// standingIntent drops the intent of a resource that is in a VPC, and no longer on its way out.
+// standingIntent drops the intent of a resource that is bound to something, and no longer on its way out.
 func (n *node) standingIntent(intent resource.Intent) resource.Intent {
-	if n.VPC != "" && (n.VPC != intent.VPC || !n.goes()) {
+	if n.Bound() && (n.VPC != intent.VPC || !n.goes()) {
 		return resource.Intent{}
 	}
 	return intent

@@ -155,6 +155,8 @@ func (g *graph) ownReason(n *node) (stay, bool) {
 		return stay{outcome: resource.Protected, why: n.Guard.Why}, true
 	case n.Guard.Why != "" && (n.matched() || n.role != resource.Stack):
 		return blocked("%s", n.Guard.Why)
+	case g.boundElsewhere(n):
+		return blocked("is %s", n.Status)
 	case n.candidate && g.mayBeDraining(n):
 	case n.State == resource.InUse && len(n.owners) == 0 && !g.draining(n):
 		return blocked("%s", g.use(n))

@@ -55,6 +55,8 @@ type Decision struct {
 	Blockers []resource.Ref
 	// Eligible is when a young resource comes of age.
 	Eligible time.Time
+	// Survives is set on cargo that its carrier will leave behind after all.
+	Survives bool
 	// Unsure is set when it stays only because something could not be read.
 	Unsure bool
 }
@@ -188,8 +190,15 @@ func (p *Plan) Revisit(earlier Decision) Decision {
 	listing := r.Kind
 	if g.Catalog[r.Kind].Role == resource.Cargo {
 		// Cargo is listed only with a carrier that is about to go.
-		if carriers := g.byRef[r.GoesWith]; len(carriers) > 0 && !carriers[0].goes() {
-			d.Outcome, d.Reason, d.Unsure = resource.Blocked, "it goes only with "+g.name(carriers[0]), g.unsure(carriers[0])
+		switch carrier := lo.FirstOrEmpty(g.byRef[r.GoesWith]); {
+		case carrier == nil:
+		case !carrier.goes():
+			d.Outcome, d.Reason, d.Unsure = resource.Blocked, "it goes only with "+g.name(carrier), g.unsure(carrier)
+			return d
+		case carrier.State == resource.Leaving:
+			return earlier
+		case carrier.role != resource.Stack:
+			d.Outcome, d.Reason, d.Survives = resource.Blocked, "it no longer goes with "+g.name(carrier), true
 			return d
 		}
 		listing = r.GoesWith.Kind

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"sweeper/sweep/resource"
 )
 
@@ -11,7 +13,7 @@ import (
 // That is no sight of new use, so it is left to holdUnknown.
 func (g *graph) mayBeDraining(n *node) bool {
 	unlisted := n.State == resource.InUse && n.Origin != nil && n.Origin.Lingers > 0 && g.Snapshot.Gaps[n.Origin.Kind] != nil && !g.knows(n.Origin.Kind)
-	return unlisted && n.Guard.Why == "" && slices.Contains(n.Needs, n.Origin.Kind) && (g.Consent[n.Key] || !g.Ledger[n.Key].IdleSince.IsZero())
+	return unlisted && n.Guard.Why == "" && slices.Contains(n.Needs, n.Origin.Kind) && g.wasGoing(n.Key)
 }
 
 // unsure reports whether n stays only because something could not be read.
@@ -22,19 +24,29 @@ func (g *graph) unsure(n *node) bool {
 	return !n.candidate && g.hidingGap(n) != ""
 }
 
-// hidingGap is a kind whose failed call may be the only reason why n is no candidate, if there is one.
+// wasGoing reports whether the last plan that could tell had the resource going.
+func (g *graph) wasGoing(key resource.Key) bool {
+	return g.Again && g.Consent[key] || !g.Ledger[key].IdleSince.IsZero()
+}
+
+// hidingGap is a kind whose failed call may be the only reason why n is no longer a candidate, if there is one.
+// Whatever was not going before is seen as it is, and holds: a needless reset costs a wait, a missed one a deletion.
 func (g *graph) hidingGap(n *node) resource.Kind {
-	for _, kind := range g.gaps {
-		switch role := g.Catalog[kind].Role; {
-		case n.role < resource.Network:
-		case kind == n.Kind && n.Untagged,
-			kind == resource.VPC,
-			role == resource.Network && n.role >= resource.Address,
-			role == resource.Stack && n.role < resource.Owner:
-			return kind
-		}
+	if len(g.gaps) == 0 || !g.wasGoing(n.Key) && (!n.BuiltIn() || !g.wasGoing(resource.Key{Ref: n.GoesWith})) {
+		return ""
 	}
-	return ""
+	hiding, _ := lo.Find(g.gaps, func(kind resource.Kind) bool {
+		role := g.Catalog[kind].Role
+		return kind == n.Kind || role == resource.Network || role == resource.Stack
+	})
+	return hiding
+}
+
+// boundElsewhere reports whether n is an address on an ENI that was not listed, and was not on its way out either.
+func (g *graph) boundElsewhere(n *node) bool {
+	return n.role == resource.Address && slices.ContainsFunc(n.HeldBy, func(eni resource.Ref) bool {
+		return g.byRef[eni] == nil && !g.wasGoing(resource.Key{Ref: eni})
+	})
 }
 
 // holdUnknown keeps everything about which something could not be read.

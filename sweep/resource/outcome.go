@@ -20,6 +20,8 @@ const (
 var (
 	// ErrGone means that what the write was to remove is not there.
 	ErrGone = errors.New("already gone")
+	// ErrStale means that the write was not sent, because the reading that allowed it had expired.
+	ErrStale = errors.New("not sent, as the reading that allowed it had expired")
 	// ErrThrottled means that AWS refused the call for its rate, and did nothing.
 	ErrThrottled = errors.New("throttled")
 	// ErrUnanswered means that the call got no answer, or a server's error. It may have taken effect.

@@ -118,6 +118,9 @@ func (r *Resource) DisplayName() string {
 // BuiltIn reports whether r is a VPC's default group, default ACL or main route table.
 func (r *Resource) BuiltIn() bool { return r.GoesWith.Kind == VPC }
 
+// Bound reports whether r is in a VPC, or tied to something that holds it.
+func (r *Resource) Bound() bool { return r.VPC != "" || len(r.HeldBy) > 0 }
+
 // Guard keeps a resource. The zero Guard does not.
 type Guard struct {
 	// Why completes a sentence that starts with the resource: "is a default VPC".

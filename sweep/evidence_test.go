@@ -1,0 +1,103 @@
+package sweep_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/samber/lo"
+	"github.com/stretchr/testify/require"
+
+	"sweeper/sweep/resource"
+	"sweeper/sweep/sim"
+)
+
+// throttle refuses an action for so long, once it has been called skip times.
+func (f *fixture) throttle(action string, skip int, length time.Duration) {
+	calm := time.Now().Add(length)
+	f.world.Before(func(_ context.Context, call sim.Call) error {
+		made := lo.CountBy(f.world.Calls(), func(earlier sim.Call) bool { return earlier.Action == action })
+		return lo.Ternary(call.Action == action && made >= skip && time.Now().Before(calm), sim.Deny("RequestLimitExceeded"), nil)
+	})
+}
+
+func TestASlowWriteDoesNotOutliveItsReading(t *testing.T) {
+	scenario(t, "a revoke", func(f *fixture) {
+		vpc := f.VPC("shared")
+		a, b := f.Group(vpc, "tf-acc-a"), f.Group(vpc, "tf-acc-b")
+		f.Allow(a, b)
+		f.Allow(b, a)
+		f.throttle("ec2:DescribeSecurityGroupRules", 0, 18*time.Second)
+		time.AfterFunc(3*time.Second, func() { f.Add(sim.Instance{In: sim.In(f.Subnet(vpc), a, b)}) })
+		f.requireOutcome(f.sweep(networkRule), a, resource.Blocked, "instance")
+		require.Empty(f.t, f.world.Writes())
+	})
+	scenario(t, "a release", func(f *fixture) {
+		address := f.Add(sim.Address{}, sim.Named("tf-acc-ip"))
+		f.throttle("ec2:DescribeAddresses", 1, 18*time.Second)
+		time.AfterFunc(3*time.Second, func() { f.Set(address, sim.Tagged("keep", "yes")) })
+		f.requireOutcome(f.sweep(everythingRule), address, resource.Protected, "keep")
+	})
+	scenario(t, "a volume that its instance no longer takes", func(f *fixture) {
+		box := f.Add(sim.Instance{In: f.Network("shared").Placement}, sim.Named("tf-acc-box"))
+		volume := f.Add(sim.Volume{Instance: box})
+		f.throttle("ec2:TerminateInstances", 0, 20*time.Second)
+		time.AfterFunc(3*time.Second, func() { sim.Update(f.Region, volume, func(v *sim.Volume) { v.Kept = true }) })
+		result := f.sweep(everythingRule)
+		f.requireOutcome(result, box, resource.Deleted, "")
+		f.requireOutcome(result, volume, resource.Blocked, "no longer goes with")
+	})
+}
+
+func TestUseThatIsSeenCounts(t *testing.T) {
+	scenario(t, "although another call failed", func(f *fixture) {
+		vpc := f.VPC("tf-acc-1")
+		subnet := f.Subnet(vpc)
+		f.plan(agedRule)
+		allow := f.world.Deny("ec2:DescribeSecurityGroups", "UnauthorizedOperation")
+		user := f.Add(sim.DBSubnetGroup{Name: "prod", Subnets: []string{subnet}})
+		time.Sleep(3 * time.Hour)
+		f.plan(agedRule)
+		allow()
+		f.Remove(user)
+		f.requireOutcome(f.sweep(agedRule), vpc, resource.Young, "min_age")
+	})
+	scenario(t, "at once, while the run waits for something else", func(f *fixture) {
+		net, _ := drainingNetwork(f, 4*time.Hour)
+		drainingNetwork(f, 4*time.Hour)
+		f.plan(agedRule)
+		time.Sleep(3 * time.Hour)
+		time.AfterFunc(time.Minute, func() {
+			visitor := f.Add(sim.Interface{Subnet: net.Subnets[1], InUse: true})
+			time.AfterFunc(5*time.Minute, func() { f.Remove(visitor) })
+		})
+		time.AfterFunc(7*time.Minute, func() { f.requireOutcome(f.plan(agedRule), net.VPC, resource.Young, "min_age") })
+		f.requireOutcome(f.sweep(agedRule), net.VPC, resource.Blocked, "is in use")
+	})
+	scenario(t, "of an address, in a VPC that the look does not cover", func(f *fixture) {
+		_, eni := drainingNetwork(f, 8*time.Minute)
+		address := f.Add(sim.Address{Interface: eni}, sim.Named("tf-acc-ip"))
+		production := f.Add(sim.Interface{Subnet: f.Subnet(f.VPC("production")), InUse: true})
+		time.AfterFunc(time.Minute, func() { sim.Update(f.Region, address, func(a *sim.Address) { a.Interface = production }) })
+		time.AfterFunc(7*time.Minute, func() { sim.Update(f.Region, address, func(a *sim.Address) { a.Interface = "" }) })
+		f.requireOutcome(f.sweep(everythingRule), address, resource.Blocked, production)
+	})
+	scenario(t, "against an intent", func(f *fixture) {
+		const rule = networkRule + "  - {name: addresses, kinds: [elastic-ip], match: {vpc: {name: tf-acc-*}}}\n"
+		address, production := f.Add(sim.Address{}), f.Subnet(f.VPC("production"))
+		old := f.Add(sim.NATGateway{Subnet: f.Subnet(f.VPC("tf-acc-1")), Address: address})
+		rebind := sync.OnceValue(func() string { return f.Add(sim.NATGateway{Subnet: production, Address: address}) })
+		stop := f.world.Before(func(context.Context, sim.Call) error {
+			if f.Gone(old) {
+				rebind()
+			}
+			return nil
+		})
+		f.requireOutcome(f.sweep(rule), address, resource.Blocked, "")
+		stop()
+		f.Remove(rebind())
+		f.sweep(rule)
+		f.requireUntouched(address)
+	})
+}
