@@ -48,6 +48,21 @@ func TestOwners(t *testing.T) {
 		result := engine.Run(f.t.Context(), sweep.Request{Named: plan.Named{IDs: []string{f.VPC("app")}}, Consent: consent, Delete: true})
 		requireError(f.t, result, "made for another")
 	})
+	scenario(t, "an ENI that an instance leaves behind is known to hold its group", func(f *fixture) {
+		shared := f.Network("shared")
+		group := f.Group(shared.VPC, "tf-acc-group")
+		box := f.Add(sim.Instance{In: shared.Placement}, sim.Named("tf-acc-box"))
+		eni := f.Add(sim.Interface{Subnet: shared.Subnets[0], Groups: []string{group}, Instance: box})
+		f.requireOutcome(f.plan(everythingRule), group, resource.Blocked, eni)
+	})
+	scenario(t, "a named owner's ENI drains from a named subnet that stays", func(f *fixture) {
+		shared := f.Network("shared")
+		group := f.Group(shared.VPC, "function")
+		f.Add(sim.NATGateway{Subnet: shared.Subnets[0]})
+		f.Add(sim.Function{Name: "reports", In: sim.Placement{Subnets: shared.Subnets, Groups: []string{group}}})
+		named := plan.Named{IDs: []string{shared.Subnets[0], group, "reports"}, WithOwners: true}
+		f.requireOutcome(f.engine("").Run(f.t.Context(), sweep.Request{Named: named, Delete: true}), group, resource.Deleted, "")
+	})
 	scenario(t, "a stopped notebook keeps its ENI", func(f *fixture) {
 		notebook := f.Add(sim.Notebook{Name: "research", In: f.Network("shared").Placement, Stopped: true})
 		result := f.sweep("rules: [{name: enis, kinds: [network-interface], match: {description: '*SageMaker*'}}]")

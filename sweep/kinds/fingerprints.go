@@ -87,6 +87,7 @@ func identify(it *item, eni *types.NetworkInterface, subnet string, groups []str
 	switch i := slices.IndexFunc(fingerprints, func(f fingerprint) bool { return f.fits(eni) }); {
 	case aws.ToString(attached.InstanceId) != "" && (ours || i < 0 || fingerprints[i].kind == instance):
 		origin.Service, origin.Kind, origin.Owner = "EC2", instance, *attached.InstanceId
+		origin.Lasting = attached.DeleteOnTermination != nil && !*attached.DeleteOnTermination
 	case it.Tags[cniInstanceTag] != "":
 		origin.Service, origin.Kind, origin.Owner = "the VPC CNI", instance, it.Tags[cniInstanceTag]
 	case i >= 0:

@@ -49,7 +49,7 @@ func (g *graph) choose() {
 		if g.Named.WithOwners && n.Kind == resource.Interface && !n.candidate {
 			g.nominateReleased(n)
 		}
-		n.passing = !n.candidate && g.transient(n) && !n.outlivesOwners()
+		n.passing = !n.candidate && g.passes(n)
 	}
 }
 
@@ -73,9 +73,11 @@ func (g *graph) nominateReleased(n *node) {
 	}
 }
 
-// outlivesOwners reports whether n is a free ENI that will still be there when its owners have gone.
-func (n *node) outlivesOwners() bool {
-	return n.State == resource.Resting && lo.EveryBy(n.owners, func(owner *node) bool { return owner.candidate && owner.role == resource.Owner })
+// passes reports whether n can be expected to go although nobody deletes it. An ENI
+// that is already free, or that its instance does not take along, outlives its owners.
+func (g *graph) passes(n *node) bool {
+	lasting := n.State == resource.Resting || n.Origin != nil && n.Origin.Lasting
+	return g.transient(n) && (!lasting || !lo.EveryBy(n.owners, func(owner *node) bool { return owner.candidate && owner.role == resource.Owner }))
 }
 
 func isCandidate(n *node) bool { return n.candidate }

@@ -100,7 +100,7 @@ func (g *graph) spread(outcome resource.Outcome, roots []*node) {
 			if n.stay != nil {
 				continue
 			}
-			if keeper == n.cause && keeper.Kind != resource.VPC && !n.matched() && g.draining(n) {
+			if keeper == n.cause && slices.Contains(n.uses, keeper) && n.Kind == resource.Interface && n.carrier == nil && g.passes(n) {
 				// It is no longer to be deleted, but still goes by itself.
 				n.candidate, n.passing = false, true
 				continue

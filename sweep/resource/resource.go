@@ -145,6 +145,8 @@ type Origin struct {
 	Lingers time.Duration
 	// Rarely is set where it lingers so seldom that only an ENI known to have been on its way out counts as draining.
 	Rarely bool
+	// Lasting is set where the instance that it is attached to leaves it behind.
+	Lasting bool
 	// Released is set when this run deletes its owner.
 	Released bool
 	// Flickers is set where only a delete shows that the ENI was released.
