@@ -63,6 +63,12 @@ func TestOwners(t *testing.T) {
 		named := plan.Named{IDs: []string{shared.Subnets[0], group, "reports"}, WithOwners: true}
 		f.requireOutcome(f.engine("").Run(f.t.Context(), sweep.Request{Named: named, Delete: true}), group, resource.Deleted, "")
 	})
+	scenario(t, "--with-owners leaves a function that also has a version in no VPC", func(f *fixture) {
+		net := f.Network("app")
+		f.Add(sim.Function{Name: "reports", In: net.Placement, Versions: []sim.Placement{{}}})
+		result := f.engine("").Run(f.t.Context(), sweep.Request{Named: plan.Named{IDs: []string{net.VPC}, WithOwners: true}, Delete: true})
+		f.requireOutcome(result, net.VPC, resource.Blocked, "reports")
+	})
 	scenario(t, "a stopped notebook keeps its ENI", func(f *fixture) {
 		notebook := f.Add(sim.Notebook{Name: "research", In: f.Network("shared").Placement, Stopped: true})
 		result := f.sweep("rules: [{name: enis, kinds: [network-interface], match: {description: '*SageMaker*'}}]")

@@ -32,9 +32,8 @@ func TestFailedStacks(t *testing.T) {
 		f.requireUntouched(vpc, stray)
 	})
 	for name, template := range map[string]string{
-		"a YAML policy":        "Resources:\n  Resource2:\n    DeletionPolicy: Retain\n    Properties: {Cidr: !Ref Cidr}\n",
-		"a conditional policy": "Resources:\n  Resource2:\n    DeletionPolicy: !If [Prod, Retain, Delete]\n",
-		"JSON with tabs":       "{\n\t\"Description\": \"a\\/b\",\n\t\"Resources\": {\"Resource2\": {\"DeletionPolicy\": {\"Ref\": \"Policy\"}}}}",
+		"a YAML policy":  "Resources:\n  Resource2:\n    DeletionPolicy: Retain\n    Properties: {Cidr: !Ref Cidr}\n",
+		"JSON with tabs": "{\n\t\"Description\": \"a\\/b\",\n\t\"Resources\": {\"Resource2\": {\"DeletionPolicy\": \"Retain\"}}}",
 	} {
 		scenario(t, name+" counts as retaining", func(f *fixture) {
 			vpc := f.VPC("app")
@@ -48,6 +47,28 @@ func TestFailedStacks(t *testing.T) {
 			require.Equal(f.t, 2, result.Count(resource.Planned), "the stack and its subnet")
 		})
 	}
+	const stackRule = "rules: [{name: stacks, kinds: [cloudformation-stack], match: {name: tf-acc-*}}]\nprotect: [{tags: {keep: '*'}}]\n"
+	for _, policy := range []string{"!If [Prod, Retain, Delete]", "!Ref Policy", "{Ref: Policy}"} {
+		scenario(t, "a policy of "+policy+" is unknown", func(f *fixture) {
+			spec := failedStack("tf-acc-app", f.Add(sim.Instance{In: f.Network("shared").Placement}))
+			spec.Template = "Resources:\n  Resource1:\n    DeletionPolicy: " + policy + "\n"
+			stack := f.Add(spec)
+			f.requireOutcome(f.sweep(stackRule), stack, resource.Blocked, "DeletionPolicy of Resource1")
+			require.Empty(f.t, f.world.Writes())
+		})
+	}
+	scenario(t, "its NAT gateway is held by a table that routes to it", func(f *fixture) {
+		shared := f.Network("shared")
+		nat := f.Add(sim.NATGateway{Subnet: shared.Subnets[0]})
+		table := f.Add(sim.RouteTable{VPC: shared.VPC, Subnets: []string{f.Subnet(shared.VPC)}, Targets: []string{nat}})
+		stack := f.Add(failedStack("tf-acc-app", nat))
+		f.requireOutcome(f.sweep(stackRule), stack, resource.Blocked, table)
+	})
+	scenario(t, "its NAT gateway is kept by a protected address", func(f *fixture) {
+		nat := f.Add(sim.NATGateway{Subnet: f.Network("shared").Subnets[0], Address: f.Add(sim.Address{}, sim.Tagged("keep", "yes"))})
+		stack := f.Add(failedStack("tf-acc-app", nat))
+		f.requireOutcome(f.sweep(stackRule), stack, resource.Protected, "protected")
+	})
 	scenario(t, "nested stacks go through their root", func(f *fixture) {
 		vpc := f.VPC("app")
 		subnet := f.Subnet(vpc)

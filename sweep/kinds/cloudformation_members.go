@@ -83,7 +83,10 @@ func linkMembers(x *index, it *item) {
 			if kind != resource.Group || owned.ID == m.physicalID || owned.Tags[stackIDTag] == it.ARN {
 				own(it, owned, m.retained)
 			}
-			// The retry must not take a table or an ACL from under a subnet that stays.
+			// The retry must not take a gateway from under a table that stays, nor a table or an ACL from under a subnet.
+			for _, table := range x.routingTo(owned) {
+				owned.HeldBy = addRefs(owned.HeldBy, routeTable, table.ID)
+			}
 			for _, subnet := range owned.serves {
 				if x.get(resource.Subnet, subnet) != nil {
 					owned.HeldBy = addRefs(owned.HeldBy, resource.Subnet, subnet)
@@ -101,16 +104,21 @@ func linkMembers(x *index, it *item) {
 	}
 }
 
-// holdAltered holds what a live stack's route, attachment or association is a part of. Its ID names that: "rtb-0abc|0.0.0.0/0".
+// holdAltered ties a stack to what its route, attachment or association is a part of. Its ID names that: "rtb-0abc|0.0.0.0/0".
+// A live stack holds it. A failed stack is not retried if it is protected.
 func holdAltered(x *index, it *item, m member) {
-	if it.stack.root.stack.failed || !strings.HasPrefix(m.stackType, "AWS::EC2::") {
+	if !strings.HasPrefix(m.stackType, "AWS::EC2::") {
 		return
 	}
 	for part := range strings.SplitSeq(m.physicalID, "|") {
 		for _, kind := range []resource.Kind{resource.VPC, routeTable, networkACL} {
 			for _, altered := range x.called(kind, part) {
-				if part != altered.Address {
+				switch {
+				case part == altered.Address:
+				case !it.stack.root.stack.failed:
 					altered.HeldBy = addRefs(altered.HeldBy, stack, it.ID)
+				case !m.retained:
+					altered.ReliesOn = addRefs(altered.ReliesOn, stack, it.ID)
 				}
 			}
 		}

@@ -30,7 +30,11 @@ func readTemplate(ctx context.Context, r *Region, it *item) error {
 	}
 	for i := range it.stack.members {
 		m := &it.stack.members[i]
-		m.retained, m.tags = m.retained || declared[m.logicalID].retains(), declared[m.logicalID].tags()
+		retains, known := declared[m.logicalID].retains()
+		if !known && !m.retained {
+			it.guard("works out the DeletionPolicy of %s with a function, so what a retry would delete is unknown", m.logicalID)
+		}
+		m.retained, m.tags = m.retained || retains, declared[m.logicalID].tags()
 	}
 	return nil
 }
@@ -54,11 +58,13 @@ func declarations(template string) (map[string]declaration, error) {
 	return parsed.Resources, err
 }
 
-// retains is also true of a policy that is worked out by a function, since its value is unknown.
-func (d declaration) retains() bool {
+// retains cannot know a policy that is worked out by a function.
+func (d declaration) retains() (retains, known bool) {
 	policy := d.DeletionPolicy
-	deletes := policy.ShortTag() == "!!str" && (policy.Value == "Delete" || policy.Value == "Snapshot")
-	return !policy.IsZero() && !deletes
+	if policy.IsZero() {
+		return false, true
+	}
+	return policy.Value != "Delete" && policy.Value != "Snapshot", policy.ShortTag() == "!!str"
 }
 
 // tags reads either form, a list of pairs or a map. A value that a function works out is empty.

@@ -13,14 +13,15 @@ type index struct {
 	byKey  map[resource.Key]*item
 	byKind map[resource.Kind][]*item
 	gone   func(resource.Key) bool
-	// byVPC, byAlias and byStack are built for a kind when it is first asked about.
-	byVPC, byAlias, byStack map[resource.Kind]map[string][]*item
+	// These are built for a kind when it is first asked about.
+	byVPC, byAlias, byStack, byTarget map[resource.Kind]map[string][]*item
 }
 
 func newIndex(items []*item, gone func(resource.Key) bool) *index {
 	x := &index{
 		byKey: make(map[resource.Key]*item, len(items)), byKind: map[resource.Kind][]*item{}, gone: gone,
 		byVPC: map[resource.Kind]map[string][]*item{}, byAlias: map[resource.Kind]map[string][]*item{}, byStack: map[resource.Kind]map[string][]*item{},
+		byTarget: map[resource.Kind]map[string][]*item{},
 	}
 	for _, it := range items {
 		x.byKey[it.Key] = it
@@ -60,6 +61,12 @@ func (x *index) called(kind resource.Kind, alias string) []*item {
 	})[alias]
 }
 
+// routingTo returns the route tables that send traffic to an item.
+func (x *index) routingTo(target *item) []*item {
+	id := lo.Ternary(target.Kind == transitAttachment, transitTarget(target.VPC), target.ID)
+	return x.grouped(x.byTarget, routeTable, func(table *item) []string { return lo.Uniq(table.targets) })[id]
+}
+
 // taggedFor returns the items that have a stack's tags.
 func (x *index) taggedFor(stackID string) []*item {
 	var tagged []*item
@@ -93,6 +100,8 @@ func (x *index) relateInterfaces() {
 			}
 		}
 	}
+	// A scaling group can launch, by its number, a version that names an ENI.
+	pinnable := slices.ContainsFunc(x.byKind[launchTemplate], func(template *item) bool { return template.versioned })
 	ofStack := map[string]bool{}
 	for _, around := range slices.Concat(x.byKind[resource.VPC], x.byKind[resource.Subnet]) {
 		ofStack[around.ID] = around.Tags[stackIDTag] != ""
@@ -103,6 +112,9 @@ func (x *index) relateInterfaces() {
 			claimed = eni.mark
 		}
 		eni.Owners = owners[claimed]
+		if pinnable && eni.State != resource.InUse && !slices.Contains(eni.Needs, scalingGroup) {
+			eni.Needs = append(eni.Needs, scalingGroup)
+		}
 		if ofStack[eni.VPC] || slices.ContainsFunc(eni.Uses, func(used resource.Ref) bool { return ofStack[used.ID] }) {
 			eni.NeedsToProtect = []resource.Kind{stack}
 		}

@@ -28,6 +28,10 @@ type item struct {
 	cargo []*resource.Resource
 	// serves are the subnets of a route table or an ACL.
 	serves []string
+	// targets are the IDs that a route table routes to.
+	targets []string
+	// versioned is set on a launch template with more than one version.
+	versioned bool
 	// placeless is set on an owner whose network is known only from its ENIs.
 	placeless bool
 	// standard is set on a default VPC.

@@ -82,7 +82,9 @@ var Catalog = sync.OnceValue(func() resource.Catalog {
 	for name, k := range registry {
 		info := resource.KindInfo{Role: k.role, Noun: k.noun, Prefix: k.prefix, Clears: k.clears, Quota: k.quota}
 		for _, other := range sortedKinds() {
-			if slices.Contains(other.holds, name) || slices.Contains(other.holdsRoles, k.role) {
+			// A stack's retry can reach into any network, so it needs all that a VPC does.
+			reached := k.role == resource.Stack && (other.name == resource.VPC || slices.Contains(other.holds, resource.VPC))
+			if reached || slices.Contains(other.holds, name) || slices.Contains(other.holdsRoles, k.role) {
 				info.Needs = append(info.Needs, other.name)
 			} else if slices.Contains(other.shields, name) {
 				info.NeedsToProtect = append(info.NeedsToProtect, other.name)

@@ -101,8 +101,8 @@ func addFunctionVersion(it *item, version types.FunctionConfiguration) {
 	}
 	if cmp.Or(aws.ToString(version.Version), "$LATEST") == "$LATEST" {
 		it.ARN, it.Description = strings.TrimSuffix(aws.ToString(version.FunctionArn), ":$LATEST"), aws.ToString(version.Description)
-		it.Elsewhere = len(placed.SubnetIds) == 0
 	}
+	it.Elsewhere = it.Elsewhere || len(placed.SubnetIds) == 0
 }
 
 func readFunctionTags(ctx context.Context, r *Region, it *item) error {

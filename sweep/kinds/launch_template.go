@@ -44,6 +44,7 @@ func listLaunchTemplates(ctx context.Context, r *Region, _ selection) ([]*item, 
 		func(template types.LaunchTemplate) *item {
 			it := r.ec2Item(launchTemplate, template.LaunchTemplateId, nil, nil, template.Tags)
 			it.Name, it.Created, it.Loses = aws.ToString(template.LaunchTemplateName), aws.ToTime(template.CreateTime), "all its versions"
+			it.versioned = aws.ToInt64(template.LatestVersionNumber) > 1
 			it.guardManaged(template.Operator)
 			return it
 		})

@@ -58,10 +58,10 @@ func Actions(needs Needs) []string {
 	return slices.Compact(actions)
 }
 
-// interfaceNeeds are the listings that one ENI or another may need: its owner's, and its stack's.
+// interfaceNeeds are the listings that one ENI or another may need: its owner's, its stack's and the scaling groups'.
 func interfaceNeeds(name resource.Kind) []resource.Kind {
 	if name != resource.Interface {
 		return nil
 	}
-	return append(lo.Compact(lo.Map(fingerprints, func(f fingerprint, _ int) resource.Kind { return f.kind })), stack)
+	return append(lo.Compact(lo.Map(fingerprints, func(f fingerprint, _ int) resource.Kind { return f.kind })), stack, scalingGroup)
 }

@@ -78,8 +78,17 @@ func (r *Region) routeTableItem(table types.RouteTable) *item {
 		it.Ties = append(it.Ties, tie)
 	}
 	for _, route := range table.Routes {
+		it.targets = append(it.targets, aws.ToStringSlice([]*string{
+			route.GatewayId, route.NatGatewayId, route.EgressOnlyInternetGatewayId, route.VpcPeeringConnectionId, route.NetworkInterfaceId,
+		})...)
+		if route.TransitGatewayId != nil {
+			it.targets = append(it.targets, transitTarget(it.VPC))
+		}
 		it.ReliesOn = addRefs(it.ReliesOn, resource.Interface, aws.ToString(route.NetworkInterfaceId))
 		it.ReliesOn = addRefs(it.ReliesOn, peering, aws.ToString(route.VpcPeeringConnectionId))
 	}
 	return it
 }
+
+// transitTarget stands for a VPC's attachments, since a route names only the transit gateway.
+func transitTarget(vpc string) string { return "transit from " + vpc }

@@ -118,3 +118,16 @@ func TestALiveStacksRouteHoldsItsTable(t *testing.T) {
 	region, _ := open(t, stackReplies("CREATE_COMPLETE", "AWS::EC2::Route", "rtb-1|0.0.0.0/0"))
 	require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, list(t, region, "cloudformation-stack", "route-table")["rtb-1"].HeldBy)
 }
+
+func TestAProtectedTableWouldMissAFailedStacksRoute(t *testing.T) {
+	region, _ := open(t, stackReplies("DELETE_FAILED", "AWS::EC2::Route", "rtb-1|0.0.0.0/0"))
+	require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, list(t, region, "cloudformation-stack", "route-table")["rtb-1"].ReliesOn)
+}
+
+func TestAFreeENINeedsTheScalingGroupsWhereAVersionCanBePinned(t *testing.T) {
+	region, _ := open(t, map[string]string{
+		"DescribeNetworkInterfaces": "<networkInterfaceSet><item><networkInterfaceId>eni-1</networkInterfaceId><status>available</status></item></networkInterfaceSet>",
+		"DescribeLaunchTemplates":   "<launchTemplates><item><launchTemplateId>lt-1</launchTemplateId><latestVersionNumber>3</latestVersionNumber></item></launchTemplates>",
+	})
+	require.Equal(t, []resource.Kind{"auto-scaling-group"}, list(t, region, resource.Interface, "launch-template")["eni-1"].Needs)
+}
