@@ -86,6 +86,7 @@ Resources:
                   - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
                   - ec2:DescribeSecurityGroupReferences
+                  - ec2:DescribeSecurityGroupRules
                   - ec2:DescribeSecurityGroupVpcAssociations
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSubnets
@@ -155,7 +156,6 @@ Resources:
                     - ec2:DeleteVpcEndpoints
                     - ec2:DeleteVpcPeeringConnection
                     - ec2:DeleteVpnGateway
-                    - ec2:DescribeSecurityGroupRules
                     - ec2:DetachInternetGateway
                     - ec2:DetachVpnGateway
                     - ec2:DisassociateRouteTable

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 type member struct {
 	stackType, logicalID, physicalID string
 	retained                         bool
+	// group is set on a security group rule.
+	group string
 	// tags are those that the template spells out.
 	tags map[string]string
 }
@@ -55,6 +58,9 @@ func stackMembers(ctx context.Context, r *Region, it *item) ([]member, error) {
 					physicalID: *row.PhysicalResourceId, retained: row.ResourceStatus == types.ResourceStatusDeleteSkipped,
 				}
 			})
+		if err == nil {
+			err = traceRules(ctx, r, found)
+		}
 		return lo.FromSlicePtr(found), err
 	}
 	switch {
@@ -64,6 +70,23 @@ func stackMembers(ctx context.Context, r *Region, it *item) ([]member, error) {
 		return once(r, it.stack.version, read)
 	}
 	return read()
+}
+
+// traceRules finds the group of each member that is a rule, since its ID does not say.
+func traceRules(ctx context.Context, r *Region, members []*member) error {
+	rules := lo.KeyBy(lo.Filter(members, func(m *member, _ int) bool { return strings.HasPrefix(m.physicalID, "sgr-") }), func(m *member) string { return m.physicalID })
+	for ids := range slices.Chunk(lo.Keys(rules), filterValues) {
+		described, err := describeRules(ctx, r, filter("security-group-rule-id", ids...))
+		if err != nil {
+			return err
+		}
+		for _, rule := range described {
+			if m := rules[aws.ToString(rule.SecurityGroupRuleId)]; m != nil {
+				m.group = aws.ToString(rule.GroupId)
+			}
+		}
+	}
+	return nil
 }
 
 // linkMembers makes each listed member go with the stack, or stay if the stack retains it.
@@ -104,17 +127,17 @@ func linkMembers(x *index, it *item) {
 	}
 }
 
-// holdAltered ties a stack to what its route, attachment or association is a part of. Its ID names that: "rtb-0abc|0.0.0.0/0".
+// holdAltered ties a stack to what its rule, route, attachment or association is a part of. Its ID names that: "rtb-0abc|0.0.0.0/0".
 // A live stack holds it. A failed stack is not retried if it is protected.
 func holdAltered(x *index, it *item, m member) {
 	if !strings.HasPrefix(m.stackType, "AWS::EC2::") {
 		return
 	}
-	for part := range strings.SplitSeq(m.physicalID, "|") {
-		for _, kind := range []resource.Kind{resource.VPC, routeTable, networkACL} {
+	for part := range strings.SplitSeq(cmp.Or(m.group, m.physicalID), "|") {
+		for _, kind := range []resource.Kind{resource.VPC, resource.Group, routeTable, networkACL} {
 			for _, altered := range x.called(kind, part) {
 				switch {
-				case part == altered.Address:
+				case part == altered.Address, part == altered.Name:
 				case !it.stack.root.stack.failed:
 					altered.HeldBy = addRefs(altered.HeldBy, stack, it.ID)
 				case !m.retained:

@@ -27,7 +27,7 @@ func init() {
 		// An ENI needs this listing only if it has a stack's tags, which CloudFormation gives to all that it makes.
 		holds:      network,
 		holdsRoles: []resource.Role{resource.Part, resource.Address, resource.Link, resource.Owner, resource.Template},
-		reads:      []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources"},
+		reads:      []string{"cloudformation:DescribeStacks", "cloudformation:ListStacks", "cloudformation:ListStackResources", "ec2:DescribeSecurityGroupRules"},
 		list:       listStacks,
 		poll: func(ctx context.Context, r *Region, _ []*resource.Resource) ([]*item, error) {
 			return describeStacks(ctx, r, nil)

@@ -92,22 +92,26 @@ func readRemoteReferences(ctx context.Context, r *Region, groups []*item) error 
 	return nil
 }
 
-// revoke goes by rule ID, since in a default VPC a revoke by content succeeds without matching anything.
-func revoke(ctx context.Context, r *Region, c resource.Change) error {
-	egress := c.Op == resource.RevokeEgress
-	found, err := collect(
+func describeRules(ctx context.Context, r *Region, filters []types.Filter) ([]*types.SecurityGroupRule, error) {
+	return collect(
 		func(token *string) (*ec2.DescribeSecurityGroupRulesOutput, error) {
-			return r.ec2.DescribeSecurityGroupRules(ctx, &ec2.DescribeSecurityGroupRulesInput{Filters: filter("group-id", c.Resource.ID), MaxResults: fullPage, NextToken: token})
+			return r.ec2.DescribeSecurityGroupRules(ctx, &ec2.DescribeSecurityGroupRulesInput{Filters: filters, MaxResults: fullPage, NextToken: token})
 		},
 		func(out *ec2.DescribeSecurityGroupRulesOutput) ([]types.SecurityGroupRule, *string) {
 			return out.SecurityGroupRules, out.NextToken
 		},
-		func(rule types.SecurityGroupRule) *string {
-			inTheWay := rule.ReferencedGroupInfo != nil && aws.ToBool(rule.IsEgress) == egress &&
-				slices.ContainsFunc(c.Ties, func(tie resource.Tie) bool { return tie.To.ID == aws.ToString(rule.ReferencedGroupInfo.GroupId) })
-			return lo.Ternary(inTheWay, rule.SecurityGroupRuleId, nil)
-		})
-	switch ids := aws.ToStringSlice(found); {
+		lo.ToPtr[types.SecurityGroupRule])
+}
+
+// revoke goes by rule ID, since in a default VPC a revoke by content succeeds without matching anything.
+func revoke(ctx context.Context, r *Region, c resource.Change) error {
+	egress := c.Op == resource.RevokeEgress
+	rules, err := describeRules(ctx, r, filter("group-id", c.Resource.ID))
+	ids := lo.FilterMap(rules, func(rule *types.SecurityGroupRule, _ int) (string, bool) {
+		return aws.ToString(rule.SecurityGroupRuleId), rule.ReferencedGroupInfo != nil && aws.ToBool(rule.IsEgress) == egress &&
+			slices.ContainsFunc(c.Ties, func(tie resource.Tie) bool { return tie.To.ID == aws.ToString(rule.ReferencedGroupInfo.GroupId) })
+	})
+	switch {
 	case err != nil:
 		return err
 	case len(ids) == 0:

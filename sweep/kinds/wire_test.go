@@ -131,3 +131,11 @@ func TestAFreeENINeedsTheScalingGroupsWhereAVersionCanBePinned(t *testing.T) {
 	})
 	require.Equal(t, []resource.Kind{"auto-scaling-group"}, list(t, region, resource.Interface, "launch-template")["eni-1"].Needs)
 }
+
+func TestALiveStacksRuleHoldsItsGroup(t *testing.T) {
+	replies := stackReplies("CREATE_COMPLETE", "AWS::EC2::SecurityGroupIngress", "sgr-1")
+	replies["DescribeSecurityGroups"] = "<securityGroupInfo><item><groupId>sg-1</groupId></item></securityGroupInfo>"
+	replies["DescribeSecurityGroupRules"] = "<securityGroupRuleSet><item><securityGroupRuleId>sgr-1</securityGroupRuleId><groupId>sg-1</groupId></item></securityGroupRuleSet>"
+	region, _ := open(t, replies)
+	require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, list(t, region, "cloudformation-stack", resource.Group)["sg-1"].HeldBy)
+}
