@@ -69,6 +69,11 @@ func TestFailedStacks(t *testing.T) {
 		stack := f.Add(failedStack("tf-acc-app", nat))
 		f.requireOutcome(f.sweep(stackRule), stack, resource.Protected, "protected")
 	})
+	scenario(t, "its edge route table is held by a gateway that stays", func(f *fixture) {
+		shared := f.Network("shared")
+		stack := f.Add(failedStack("tf-acc-app", f.Add(sim.RouteTable{VPC: shared.VPC, Edge: shared.Gateway})))
+		f.requireOutcome(f.sweep(stackRule), stack, resource.Blocked, shared.Gateway)
+	})
 	scenario(t, "nested stacks go through their root", func(f *fixture) {
 		vpc := f.VPC("app")
 		subnet := f.Subnet(vpc)

@@ -1,7 +1,6 @@
 package kinds
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -95,7 +94,7 @@ func linkMembers(x *index, it *item) {
 	for _, m := range it.stack.members {
 		kind := kindOfStackType()[m.stackType]
 		if kind == "" {
-			holdAltered(x, it, m)
+			tieUnlisted(x, it, m)
 			continue
 		}
 		if root.stack.failed && !m.retained && !slices.Contains(root.Needs, kind) {
@@ -106,14 +105,12 @@ func linkMembers(x *index, it *item) {
 			if kind != resource.Group || owned.ID == m.physicalID || owned.Tags[stackIDTag] == it.ARN {
 				own(it, owned, m.retained)
 			}
-			// The retry must not take a gateway from under a table that stays, nor a table or an ACL from under a subnet.
+			// The retry must not take a gateway from under a table that stays, nor a table or an ACL from under what it serves.
 			for _, table := range x.routingTo(owned) {
 				owned.HeldBy = addRefs(owned.HeldBy, routeTable, table.ID)
 			}
-			for _, subnet := range owned.serves {
-				if x.get(resource.Subnet, subnet) != nil {
-					owned.HeldBy = addRefs(owned.HeldBy, resource.Subnet, subnet)
-				}
+			for _, served := range x.servedBy(owned) {
+				owned.HeldBy = addRefs(owned.HeldBy, served.Kind, served.ID)
 			}
 		}
 	}
@@ -122,27 +119,6 @@ func linkMembers(x *index, it *item) {
 		for _, tagged := range x.taggedFor(it.ARN) {
 			if tagged.GoesWith.IsZero() && tagged != it {
 				tagged.HeldBy = addRefs(tagged.HeldBy, stack, it.ID)
-			}
-		}
-	}
-}
-
-// holdAltered ties a stack to what its rule, route, attachment or association is a part of. Its ID names that: "rtb-0abc|0.0.0.0/0".
-// A live stack holds it. A failed stack is not retried if it is protected.
-func holdAltered(x *index, it *item, m member) {
-	if !strings.HasPrefix(m.stackType, "AWS::EC2::") {
-		return
-	}
-	for part := range strings.SplitSeq(cmp.Or(m.group, m.physicalID), "|") {
-		for _, kind := range []resource.Kind{resource.VPC, resource.Group, routeTable, networkACL} {
-			for _, altered := range x.called(kind, part) {
-				switch {
-				case part == altered.Address, part == altered.Name:
-				case !it.stack.root.stack.failed:
-					altered.HeldBy = addRefs(altered.HeldBy, stack, it.ID)
-				case !m.retained:
-					altered.ReliesOn = addRefs(altered.ReliesOn, stack, it.ID)
-				}
 			}
 		}
 	}

@@ -37,6 +37,7 @@ func listAddresses(ctx context.Context, r *Region, only selection) ([]*item, err
 	return lo.Map(out.Addresses, func(eip types.Address, _ int) *item {
 		it := r.ec2Item(address, eip.AllocationId, nil, nil, eip.Tags)
 		it.Address = cmp.Or(aws.ToString(eip.PublicIp), aws.ToString(eip.CarrierIp))
+		it.associations = []string{aws.ToString(eip.AssociationId)}
 		it.Zone = aws.ToString(eip.NetworkBorderGroup)
 		if eip.ServiceManaged != "" {
 			it.guard("is managed by %s", eip.ServiceManaged)

@@ -26,8 +26,10 @@ type item struct {
 	link func(*index)
 	// cargo goes with it, and is of no kind that is listed.
 	cargo []*resource.Resource
-	// serves are the subnets of a route table or an ACL.
-	serves []string
+	// serves are the subnets and gateways of a route table or an ACL.
+	serves []resource.Ref
+	// associations are the IDs of an address's or an ACL's associations.
+	associations []string
 	// targets are the IDs that a route table routes to.
 	targets []string
 	// versioned is set on a launch template with more than one version.

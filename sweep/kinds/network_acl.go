@@ -49,14 +49,17 @@ func listACLs(ctx context.Context, r *Region, _ selection) ([]*item, error) {
 		},
 		func(acl types.NetworkAcl) *item {
 			it := r.ec2Item(networkACL, acl.NetworkAclId, acl.VpcId, acl.OwnerId, acl.Tags)
+			for _, association := range acl.Associations {
+				it.serves = addRefs(it.serves, resource.Subnet, aws.ToString(association.SubnetId))
+				it.associations = append(it.associations, aws.ToString(association.NetworkAclAssociationId))
+			}
 			if aws.ToBool(acl.IsDefault) {
 				it.builtIn()
 				defaults[it.VPC] = it.Ref
 				return it
 			}
-			for _, association := range acl.Associations {
-				it.serves = append(it.serves, aws.ToString(association.SubnetId))
-				it.Ties = append(it.Ties, resource.Tie{Op: resource.Disassociate, ID: aws.ToString(association.NetworkAclAssociationId)})
+			for _, id := range it.associations {
+				it.Ties = append(it.Ties, resource.Tie{Op: resource.Disassociate, ID: id})
 			}
 			return it
 		})

@@ -73,9 +73,8 @@ func (r *Region) routeTableItem(table types.RouteTable) *item {
 			continue
 		default:
 			tie.To = resource.Ref{Kind: resource.Subnet, ID: aws.ToString(association.SubnetId)}
-			it.serves = append(it.serves, tie.To.ID)
 		}
-		it.Ties = append(it.Ties, tie)
+		it.Ties, it.serves = append(it.Ties, tie), append(it.serves, tie.To)
 	}
 	for _, route := range table.Routes {
 		it.targets = append(it.targets, aws.ToStringSlice([]*string{

@@ -119,9 +119,25 @@ func TestALiveStacksRouteHoldsItsTable(t *testing.T) {
 	require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, list(t, region, "cloudformation-stack", "route-table")["rtb-1"].HeldBy)
 }
 
-func TestAProtectedTableWouldMissAFailedStacksRoute(t *testing.T) {
-	region, _ := open(t, stackReplies("DELETE_FAILED", "AWS::EC2::Route", "rtb-1|0.0.0.0/0"))
-	require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, list(t, region, "cloudformation-stack", "route-table")["rtb-1"].ReliesOn)
+func TestWhatWouldMissAFailedStacksMembers(t *testing.T) {
+	for _, c := range []struct{ memberType, physicalID, reached string }{
+		{"AWS::EC2::Route", "rtb-1|0.0.0.0/0", "rtb-1"},
+		{"AWS::EC2::EIPAssociation", "eipassoc-1", "eipalloc-1"},
+		{"AWS::EC2::SubnetNetworkAclAssociation", "aclassoc-1", "subnet-1"},
+		{"AWS::RDS::DBInstance", "orders", "eni-1"},
+		{"AWS::EC2::VolumeAttachment", "attachment", "i-1"},
+	} {
+		replies := stackReplies("DELETE_FAILED", c.memberType, c.physicalID)
+		replies["DescribeAddresses"] = "<addressesSet><item><allocationId>eipalloc-1</allocationId><associationId>eipassoc-1</associationId></item></addressesSet>"
+		replies["DescribeSubnets"] = "<subnetSet><item><subnetId>subnet-1</subnetId></item></subnetSet>"
+		replies["DescribeNetworkAcls"] = "<networkAclSet><item><networkAclId>acl-1</networkAclId><default>true</default><associationSet><item>" +
+			"<networkAclAssociationId>aclassoc-1</networkAclAssociationId><subnetId>subnet-1</subnetId></item></associationSet></item></networkAclSet>"
+		replies["DescribeNetworkInterfaces"] = "<networkInterfaceSet><item><networkInterfaceId>eni-1</networkInterfaceId><status>in-use</status></item></networkInterfaceSet>"
+		replies["DescribeInstances"] = "<reservationSet><item><instancesSet><item><instanceId>i-1</instanceId></item></instancesSet></item></reservationSet>"
+		region, _ := open(t, replies)
+		found := list(t, region, "cloudformation-stack", "route-table", "elastic-ip", "network-acl", "instance", resource.Subnet, resource.Interface)
+		require.Equal(t, []resource.Ref{{Kind: "cloudformation-stack", ID: "app"}}, found[c.reached].ReliesOn, c.memberType)
+	}
 }
 
 func TestAFreeENINeedsTheScalingGroupsWhereAVersionCanBePinned(t *testing.T) {
